@@ -1,0 +1,33 @@
+{# The values of ghost rows, which stand in for a missing key or version so that joins can be inner joins. #}
+
+{% macro vault_zero_key() %}
+    {% set recipe = vault_settings().recipe %}
+    {% if recipe.storage == 'binary' %}
+        {{ return("unhex(repeat('" ~ recipe.zero_byte ~ "', " ~ recipe.zero_bytes ~ '))') }}
+    {% endif %}
+    {{ return("repeat('0', " ~ recipe.zero_bytes ~ ')') }}
+{% endmacro %}
+
+{% macro vault_ghost_date() %}
+    {{ return(vault_instant(vault_settings().recipe.ghost_date)) }}
+{% endmacro %}
+
+{# What a column of this type holds where it must hold something. Nested types have no sentinel. #}
+{% macro vault_sentinel(type) %}
+    {% if '<' in type or type == 'variant' %}
+        {{ return(vault_null(type)) }}
+    {% endif %}
+    {% set moment = '1900-01-01' if type == 'date' or type.startswith('timestamp') else '0' %}
+    {{ return(vault_constant({'string': '', 'binary': '', 'boolean': 'false'}.get(type, moment), type)) }}
+{% endmacro %}
+
+{% macro vault_constant(text, type) %}
+    {% if type == 'string' %}
+        {{ return(vault_text(text)) }}
+    {% elif type == 'timestamp' %}
+        {{ return(vault_instant(vault_micros(modules.datetime.datetime.fromisoformat(text)))) }}
+    {% elif type == 'binary' %}
+        {{ return(vault_sql('bytes', vault_text(text))) }}
+    {% endif %}
+    {{ return('cast(' ~ vault_text(text) ~ ' as ' ~ vault_type(type) ~ ')') }}
+{% endmacro %}

@@ -1,0 +1,150 @@
+{#
+    Brings a table's columns, keys, comments, tags and layout in line with its model YAML. The ledger
+    remembers what was applied, so a routine run sends none of this.
+#}
+{% macro vault_shape_table(relation, table, state) %}
+    {% set wanted, before, existing = vault_wanted_shape(), state.get('shape', {}), table.relation %}
+    {% if existing and table.trusted and wanted == before and existing.identifier | lower == relation.identifier | lower %}
+        {{ return(none) }}
+    {% elif existing and not existing.is_table %}
+        {% if vault_facts().kind != 'stage' %}{% do vault_fail(existing ~ ' exists and is no table. Drop or rename it.') %}{% endif %}
+        {% do adapter.drop_relation(existing) %}
+        {% set existing = none %}
+    {% elif existing and 'calendar' in vault_facts() and not vault_is_dry_run() and vault_describe(existing) | list != model.columns | map('lower') | list %}
+        {# A PIT or bridge holds nothing that cannot be worked out again. #}
+        {% do adapter.drop_relation(existing) %}
+        {% set existing = none %}
+    {% endif %}
+
+    {% if not existing %}
+        {% do vault_execute(adapter.dispatch('vault_create_table')(relation)) %}
+        {% set before = {'comments': wanted.comments if target.type != 'duckdb' else none, 'layout': wanted.layout} %}
+    {% elif 'calendar' not in vault_facts() or existing.identifier | lower != relation.identifier | lower %}
+        {% do vault_rename_table(existing, relation) %}
+        {% do vault_alter_columns(relation, state.get('columns', {})) %}
+    {% endif %}
+    {% do adapter.dispatch('vault_apply_shape')(relation, wanted, before, not existing, state) %}
+    {% if wanted.grants != before.get('grants') %}
+        {% do apply_grants(relation, config.get('grants'), should_revoke=existing is not none) %}
+    {% endif %}
+    {% do vault_commit() %}
+    {% do state.update(shape=wanted, columns=vault_column_ids()) %}
+{% endmacro %}
+
+{% macro vault_wanted_shape() %}
+    {% set parts = {
+        'types': model.columns.values() | map(attribute='data_type') | list + model.columns | list,
+        'comments': [vault_comment(), vault_column_comments()],
+        'layout': [config.get('tblproperties'), config.get('liquid_clustered_by'), config.get('auto_liquid_cluster')],
+        'tags': [config.get('databricks_tags'), vault_facts().get('personal'), vault_settings().personal_data if vault_facts().get('personal')],
+        'grants': config.get('grants'),
+    } %}
+    {% set shape = {'keys': vault_wanted_keys() if target.type != 'duckdb' else {}} %}
+    {% for name, part in parts.items() %}{% do shape.update({name: local_md5(part | string)[:10]}) %}{% endfor %}
+    {{ return(shape) }}
+{% endmacro %}
+
+{% macro vault_comment() %}
+    {{ return(model.description if config.persist_relation_docs() else '') }}
+{% endmacro %}
+
+{% macro vault_column_comments() %}
+    {% set comments = {} %}
+    {% for name, column in model.columns.items() if column.description and config.persist_column_docs() %}
+        {% do comments.update({name: column.description}) %}
+    {% endfor %}
+    {{ return(comments) }}
+{% endmacro %}
+
+{# Keys are left out: DuckDB would enforce them with costly indexes, and Unity Catalog gets them afterwards. #}
+{% macro vault_column_definitions(comments={}) %}
+    {% for name, column in model.columns.items() %}
+        {{ vault_quote(name) }} {{ vault_type(column.data_type) }}{{ ' not null' if column.constraints }}
+        {{- ' comment ' ~ vault_text(comments[name]) if name in comments }}{{ ',' if not loop.last }}
+    {%- endfor %}
+{% endmacro %}
+
+{# Each column's type, by lower-case name. #}
+{% macro vault_describe(relation) %}
+    {% set columns, ends = {}, [] %}
+    {% for row in run_query('describe table ' ~ relation if target.type != 'duckdb' else 'describe ' ~ relation) %}
+        {% do ends.append(true) if not row[1] %}{# headings follow the columns #}
+        {% if not ends %}{% do columns.update({row[0] | lower: row[1]}) %}{% endif %}
+    {% endfor %}
+    {{ return(columns) }}
+{% endmacro %}
+
+{% macro vault_rename_table(existing, relation) %}
+    {% if existing.identifier | lower != relation.identifier | lower %}
+        {% if load_relation(vault_erasures()) %}
+            {% do vault_execute(
+                'insert into ' ~ vault_erasures() ~ ' select ' ~ vault_text(model.name) ~ ', erased_key, erased_at from ' ~ vault_erasures()
+                ~ ' where hub = ' ~ vault_text(vault_facts().renamed_from)
+            ) %}
+        {% endif %}
+        {% do vault_execute('alter table ' ~ existing ~ ' rename to ' ~ (vault_quote(relation.identifier) if target.type == 'duckdb' else relation)) %}
+        {% do adapter.cache_renamed(existing, relation) %}
+    {% endif %}
+{% endmacro %}
+
+{# Renames, adds and widens columns. It never drops one. #}
+{% macro vault_alter_columns(relation, former_ids) %}
+    {% set present, former_names, alter = vault_describe(relation), {}, 'alter table ' ~ relation ~ ' ' %}
+    {% set wanted = model.columns | map('lower') | list %}
+    {% for name, id in former_ids.items() %}{% do former_names.update({id: name | lower}) %}{% endfor %}
+    {% for name, id in vault_column_ids().items() %}
+        {% set type, former = model.columns[name].data_type, former_names.get(id, id) %}
+        {% if name | lower not in present and former in present and former not in wanted %}
+            {% do vault_allow(relation, 'delta.columnMapping.mode', 'name') %}
+            {% do vault_execute(alter ~ 'rename column ' ~ vault_quote(former) ~ ' to ' ~ vault_quote(name)) %}
+            {% do present.update({name | lower: present.pop(former)}) %}
+        {% endif %}
+        {% if name | lower not in present %}
+            {% do vault_add_column(relation, name, type) %}
+        {% elif not vault_is_same_type(relation, name, present[name | lower], type) %}
+            {% do vault_widen_column(relation, name, present[name | lower], type) %}
+        {% endif %}
+    {% endfor %}
+{% endmacro %}
+
+{% macro vault_add_column(relation, name, type) %}
+    {% for key, value in vault_needed_properties({name: type}).items() %}{% do vault_allow(relation, key, value) %}{% endfor %}
+    {% do vault_execute('alter table ' ~ relation ~ ' add column ' ~ vault_quote(name) ~ ' ' ~ vault_type(type)) %}
+    {% if model.columns[name].constraints %}
+        {# An audit column that the table lacked, as when another tool built it. #}
+        {% do vault_execute('update ' ~ relation ~ ' set ' ~ vault_quote(name) ~ ' = ' ~ vault_sentinel(type)) %}
+        {% do vault_commit() %}
+    {% endif %}
+{% endmacro %}
+
+{% macro vault_is_same_type(relation, name, found, type) %}
+    {% set expected = run_query('select typeof(' ~ vault_null(type) ~ ')')[0][0] if '<' in type else vault_engine_type(type) %}
+    {{ return(found | lower == expected | lower or (type == 'string' and 'char(' in found | lower)) }}
+{% endmacro %}
+
+{% macro vault_widen_column(relation, name, found, type) %}
+    {% set old, new = vault_digits('int' if found == 'INTEGER' else found | lower), vault_digits(type) %}
+    {% if not (old and new and new[0] >= old[0] and new[1] >= old[1]) %}
+        {% do vault_fail(
+            relation ~ ' holds ' ~ name ~ ' as ' ~ found ~ ', and the model says ' ~ type ~ '. Only whole and decimal numbers can be widened in place. '
+            ~ 'Keep the type, or retire the column and add one under a new name.'
+        ) %}
+    {% endif %}
+    {% do vault_allow(relation, 'delta.enableTypeWidening', 'true') %}
+    {% do vault_execute('alter table ' ~ relation ~ ' alter column ' ~ vault_quote(name) ~ ' type ' ~ type) %}
+{% endmacro %}
+
+{% macro duckdb__vault_create_table(relation) %}
+    create table {{ relation }} ({{ vault_column_definitions() }}
+    )
+{% endmacro %}
+
+{% macro duckdb__vault_apply_shape(relation, wanted, before, is_new, state) %}
+    {% if wanted.comments != before.get('comments') %}
+        {% set statements = ['comment on table ' ~ relation ~ ' is ' ~ vault_text(vault_comment())] %}
+        {% for name, comment in vault_column_comments().items() %}
+            {% do statements.append('comment on column ' ~ relation ~ '.' ~ vault_quote(name) ~ ' is ' ~ vault_text(comment)) %}
+        {% endfor %}
+        {% do vault_execute(statements | join(';\n')) %}
+    {% endif %}
+{% endmacro %}

@@ -1,0 +1,1 @@
+"""Turns a Data Vault model in YAML into a dbt project."""

@@ -1,0 +1,3 @@
+from vaultdbt.cli import main
+
+main()

@@ -1,0 +1,9 @@
+"""Where the macros and the project template are: inside a wheel, or at the top of a checkout."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).parent
+_ROOT = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
+
+MACROS = _ROOT / "macros"
+PROJECT_TEMPLATE = _ROOT / "project_template"

@@ -1,0 +1,1 @@
+"""What an edit of the model does to the data that is already stored."""

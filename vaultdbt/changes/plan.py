@@ -1,0 +1,182 @@
+"""Compares the lock file with the model, and says what each difference does."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from vaultdbt.changes.lock import Lock, LockedTable, digest
+from vaultdbt.model.types import widens
+from vaultdbt.resolve.tables import Vault
+
+Effect = Literal["new_table", "added_column", "new_versions", "rebuilt", "in_place", "retired", "splits_history"]
+_REHASH = "Undo the edit, or redo the stored hashes: `vaultdbt generate --rehash`."
+_NEW_TABLE = "Undo the edit, or make it under a new name, so that a new table starts beside the old one."
+
+
+@dataclass(frozen=True)
+class Change:
+    table: str
+    effect: Effect
+    what: str
+    way_forward: str = ""
+
+    @property
+    def can_rehash(self) -> bool:
+        return self.way_forward == _REHASH
+
+    def __str__(self) -> str:
+        if self.effect == "splits_history":
+            return f"{self.table}: would split history: {self.what} {self.way_forward}"
+        return f"{self.table}: {self.what}"
+
+
+def plan(vault: Vault, old: Lock | None, new: Lock) -> list[Change]:
+    before = old.tables if old else {}
+    former = {name: vault.tables[name].renamed_from for name in new.tables if name not in before}
+    renamed = {old_name: name for name, old_name in former.items() if old_name and old_name in before}
+    before = {renamed.get(name, name): table for name, table in before.items()}
+    changes = [Change(name, "in_place", f"renamed in place from {old_name}.") for old_name, name in renamed.items()]
+    added = [name for name in new.tables if name not in before]
+    for name, table in new.tables.items():
+        if name in added:
+            sources = f" that backfills from {', '.join(table.feeds)}" if table.feeds else ""
+            changes.append(Change(name, "new_table", f"new table{sources}."))
+        elif table.definition != before[name].definition:
+            changes.append(Change(name, "rebuilt", "rebuilt on the next run."))
+        elif not table.definition and old:
+            recipe = [trait for trait, value in new.recipe.items() if old.recipe.get(trait) != value]
+            changes += _key_changes(name, before[name], table, recipe, renamed)
+            changes += _column_changes(name, before[name], table, bool(recipe))
+    for name in sorted(before.keys() - new.tables.keys()):
+        changes.append(_removal(name, before[name], [n for n in added if new.tables[n].kind == before[name].kind]))
+    return changes + _rehashed_children(changes, new, added)
+
+
+def mark_rehashes(vault: Vault, old: Lock | None, new: Lock, changes: list[Change]) -> None:
+    """Carries marks over, and sets a new one on each table that `changes` lets be rehashed."""
+    before = old.tables if old else {}
+    for name, table in new.tables.items():
+        previous = before.get(name) or before.get(vault.tables[name].renamed_from or "")
+        table.rehash = previous.rehash if previous else ""
+    rehashed = {change.table for change in changes if change.can_rehash}
+    for name, table in new.tables.items():
+        if name in rehashed or (rehashed and table.kind == "stage"):
+            table.rehash = digest([table.rehash, new.recipe, table.hash_input, table.parents])
+
+
+def _removal(name: str, table: LockedTable, successors: list[str]) -> Change:
+    if table.definition or not successors:
+        return Change(name, "retired", "no longer loaded. The table and its rows stay in the warehouse.")
+    return Change(
+        name,
+        "splits_history",
+        f"its rows would stay behind while {' or '.join(successors[:3])} starts empty.",
+        f"If it was renamed, say 'renamed_from: {name}' on its successor.",
+    )
+
+
+def _key_changes(
+    name: str, old: LockedTable, new: LockedTable, recipe: list[str], renamed: dict[str, str]
+) -> Iterator[Change]:
+    parents = [renamed.get(parent, parent) for parent in old.parents]
+    swapped = parents != new.parents or _hash_key_names(old) not in (_hash_key_names(new), [])
+    reordered = new.kind == "link" and swapped and sorted(_hash_key_names(old)) == sorted(_hash_key_names(new))
+    if reordered and sorted(parents) == sorted(new.parents):
+        yield Change(name, "splits_history", "its hubs are in another order, which changes every hash.", _REHASH)
+    elif parents != new.parents:
+        what = f"it belonged to {', '.join(parents)}, and now to {', '.join(new.parents)}."
+        yield Change(name, "splits_history", what, _NEW_TABLE)
+    elif old.hash_input != new.hash_input:
+        what = f"its key was ({'; '.join(old.hash_input)}) and is now ({'; '.join(new.hash_input)})."
+        same_columns = sorted(_key_columns(old)) == sorted(_key_columns(new)) and not _gains_case(old, new)
+        yield Change(name, "splits_history", what, _REHASH if same_columns and new.kind != "reference" else _NEW_TABLE)
+    elif recipe and new.kind != "stage":
+        yield Change(name, "splits_history", f"the hash recipe changed ({', '.join(recipe)}).", _REHASH)
+    for setting, value in new.versioning.items():
+        if old.versioning.get(setting, value) != value:
+            yield Change(name, "splits_history", f"'{setting}' changed, and with it what a row means.", _NEW_TABLE)
+    if bool(old.versioning) != bool(new.versioning):
+        yield Change(name, "splits_history", "it changes between a reference hub and a reference table.", _NEW_TABLE)
+    yield from _feed_changes(name, old, new)
+
+
+def _hash_key_names(table: LockedTable) -> list[str]:
+    return [table.columns[f"#{n + 1}"][0] for n in range(len(table.parents))] if table.kind == "link" else []
+
+
+def _key_columns(table: LockedTable) -> list[list[str]]:
+    hashes = 1 + len(_hash_key_names(table))
+    return [column for identity, column in table.columns.items() if identity[0] == "#" and int(identity[1:]) >= hashes]
+
+
+def _gains_case(old: LockedTable, new: LockedTable) -> bool:
+    """Stored keys are upper-cased, so their letter case cannot be had back."""
+    return str(new.hash_input).count("case-sensitive") > str(old.hash_input).count("case-sensitive")
+
+
+def _feed_changes(name: str, old: LockedTable, new: LockedTable) -> Iterator[Change]:
+    for feed in old.feeds.keys() - new.feeds.keys():
+        yield Change(name, "retired", f"no longer reads {feed}. What that loaded stays.")
+    for feed, now in new.feeds.items():
+        was = old.feeds.get(feed)
+        if was is None:
+            yield Change(name, "in_place", f"backfills from {feed}.")
+            continue
+        lost, gained = set(was["keys"]) - set(now["keys"]), set(now["keys"]) - set(was["keys"])
+        only_order = sorted(sorted(key.split(", ")) for key in lost) == sorted(sorted(k.split(", ")) for k in gained)
+        follows_link = new.kind == "satellite" or _hash_key_names(old) != _hash_key_names(new)
+        if lost and gained and not (only_order and follows_link):
+            what = f"{feed} gave its key from {'; '.join(sorted(lost))}, and now from {'; '.join(sorted(gained))}."
+            yield Change(name, "splits_history", what, "If the values are the same, accept it. " + _NEW_TABLE)
+        elif gained and not lost:
+            yield Change(name, "in_place", f"backfills more keys from {feed}.")
+        for setting in ("delivery", "loaded_at", "snapshot_by"):
+            # Without a load date nothing was read that could be read again.
+            if was.get(setting) != now.get(setting) and was.get("loaded_at") and now.get("loaded_at"):
+                what = f"'{setting}' of {feed} changed, so loaded deliveries would be read again in another way."
+                yield Change(name, "splits_history", what, "Purge them from the source, then accept it. " + _NEW_TABLE)
+
+
+def _column_changes(name: str, old: LockedTable, new: LockedTable, recipe_changed: bool) -> Iterator[Change]:
+    versioned = new.kind == "satellite"
+    added = [
+        column[0] for identity, column in new.columns.items() if identity not in old.columns and identity[0] != "#"
+    ]
+    old_names = {column[0] for column in old.columns.values()}
+    for identity, (column, type_, *marks) in new.columns.items():
+        if identity not in old.columns:
+            if column in added:
+                yield Change(name, "added_column", f"added column {column}, filled from the next delivery on.")
+            continue
+        old_column, old_type, *old_marks = old.columns[identity]
+        if column != old_column and column not in old_names:
+            yield Change(name, "in_place", f"column {old_column} is renamed in place to {column}.")
+        if type_ != old_type and widens(old_type, type_):
+            yield Change(name, "in_place", f"column {column} is widened in place from {old_type} to {type_}.")
+        elif type_ != old_type and not (
+            recipe_changed and {type_, old_type} == {"binary", "string"} and identity[0] == "#"
+        ):
+            way = "Widen it instead (int to bigint, a decimal to more digits), or retire it and add a new column."
+            yield Change(
+                name, "splits_history", f"column {column} is narrowed or changed from {old_type} to {type_}.", way
+            )
+        if bool(marks) != bool(old_marks):
+            how = f"is now {marks[0]}" if marks else "is compared again"
+            yield Change(name, "new_versions", f"column {column} {how}: one new version per key with a value in it.")
+    for identity, (column, _, *marks) in old.columns.items():
+        if identity not in new.columns and identity[0] != "#":
+            what = f"column {column} keeps its data, gets no more, and leaves the views"
+            what += ": one new version per key with a value in it." if versioned and not marks else "."
+            what += (
+                f" If it was renamed, say 'renamed_columns: {{{added[0]}: {column}}}'." if added and versioned else ""
+            )
+            yield Change(name, "new_versions" if versioned and not marks else "retired", what)
+
+
+def _rehashed_children(changes: list[Change], new: Lock, added: list[str]) -> list[Change]:
+    rehashed = {change.table for change in changes if change.can_rehash}
+    return [
+        Change(name, "splits_history", f"the hashes of {table.parents[0]} change.", _REHASH)
+        for name, table in new.tables.items()
+        if table.kind == "satellite" and table.parents[0] in rehashed and name not in (*rehashed, *added)
+    ]

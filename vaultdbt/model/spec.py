@@ -1,0 +1,233 @@
+"""The model as the user writes it. These classes are the YAML's grammar, and the JSON Schema comes from them."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal
+
+from vaultdbt.model.decode import key
+from vaultdbt.model.settings import BadRows, Caching, Constraints, Settings, ViewKind
+
+# A list of names, or a mapping from each name to something more: its type, its hub or its source column.
+Names = list[str] | dict[str, str]
+Period = Literal["hour", "day", "week", "month", "year"]
+
+
+@dataclass
+class Described:
+    description: str = key("Reaches the dbt docs and table comments.", "")
+
+
+@dataclass
+class Built(Described):
+    """Something that becomes a dbt model."""
+
+    group: str = key("Fills `{group}` in name patterns.", "")
+    config: dict[str, Any] = key("dbt config, passed through.", dict)
+
+
+@dataclass
+class Stored(Built):
+    """Something that becomes a table with keys."""
+
+    constraints: Constraints = key("Overrides the project's constraint settings.", Constraints)
+    renamed_from: str | None = key("The table's former full name. It is renamed in place.")
+
+
+@dataclass
+class Keyed(Stored):
+    key_: Names = key("the business key's column names, or name: type to store it typed.", list, required=True)
+    case_sensitive: bool = key("Keep the key's letter case.", False)
+
+
+@dataclass
+class IntegrationKey:
+    name: str | None = key("The stage column's name. Default: `<hub>_bk`.")
+    separator: str = key("What joins the parts.", "||")
+    width: int | None = key("Pad with spaces to this many characters.")
+    foreign: bool = key("Also add it to the stages of tables that only refer to the hub.", False)
+
+
+@dataclass
+class Hub(Keyed):
+    prefixed: bool = key("Put the source's `key_prefix` first in the key.", False)
+    integration_key: IntegrationKey | None = key("Hash one concatenated key, which the stages show.")
+    views: list[ViewKind] = key("Views across all of its satellites.", list)
+
+
+@dataclass
+class Reference(Keyed):
+    columns: list[str] = key("Makes it a reference table, in which the latest row per code wins.", list)
+
+
+@dataclass
+class Link(Stored):
+    hubs: Names = key("the hubs that it joins, or role: hub.", list, required=True)
+    dependent_keys: Names = key("Further key columns, or name: type to store them typed.", list)
+    driving_key: list[str] = key("The hubs, roles and dependent keys that have one relationship at a time.", list)
+    effectivity: bool | list[str] | None = key("Track when relationships hold; a list picks the tables to follow.")
+    views: list[ViewKind] = key("Views across all of its satellites.", list)
+
+
+@dataclass
+class Column(Described):
+    type: str = key("a Databricks type.", "", required=True)
+    personal: bool = key("Holds personal data.", False)
+
+
+@dataclass
+class Derived(Column):
+    sql: str = key("the SQL expression that gives its value.", "", required=True)
+
+
+@dataclass
+class Satellite(Stored):
+    parent: str = key("its hub, role, link or reference.", "", required=True)
+    columns: Names = key("Source columns, or name: source column.", list)
+    ignore_changes: list[str] = key("Columns that are stored but make no new version.", list)
+    multi_active: bool = key("Many rows per key, versioned as a set.", False)
+    history: Literal["all", "first", "latest"] = key("Which versions are kept.", "all")
+    record_tracking: bool = key("One row for each delivery that showed the key.", False)
+    effective_from: str | None = key("The column that holds business time.")
+    views: list[ViewKind] | None = key("Views over this satellite.")
+    personal: bool | list[str] = key("All columns, or these, hold personal data.", False)
+    renamed_columns: dict[str, str] = key("name: first name, for columns that are renamed in place.", dict)
+    retired_columns: dict[str, str] = key("name: type, for columns that keep their data and get no more.", dict)
+
+
+@dataclass
+class Relationship:
+    keys: dict[str, list[str]] = key("Hub or role: column(s), where they differ from the table's `keys`.", dict)
+    dependent_keys: Names = key("Source columns in order, or name: source column.", list)
+    payload: Names = key("Columns stored in the link itself, or name: source column.", list)
+
+
+@dataclass
+class RecordSource:
+    column: str = key("the column that holds it.", "", required=True)
+
+
+@dataclass
+class Deduplication:
+    column: str = key("the column that ranks a key's rows.", "", required=True)
+    order: Literal["desc", "asc"] = key("`desc`: the greatest wins.", "desc")
+
+
+@dataclass
+class Table(Built):
+    columns: dict[str, str | Column] = key("its columns, as name: type.", dict, required=True)
+    derived: dict[str, Derived] = key("Computed or constant columns.", dict)
+    keys: dict[str, list[str]] = key("Hub, role or reference: column(s).", dict)
+    links: list[str] | dict[str, Relationship | list[Relationship]] = key("The links that it feeds.", list)
+    satellites: dict[str, Satellite] = key("The satellites that it feeds.", dict)
+    references: dict[str, dict[str, str]] = key("Reference table: {column: source column}, where they differ.", dict)
+    loaded_at: str | None = key("The load date's column. Default: the start of the run.")
+    delivery: Literal["changes", "snapshot", "change_feed"] = key("What one delivery holds.", "changes")
+    snapshot_by: str | None = key("A column, `hour` or `day`: rows that share it are one snapshot.")
+    deleted_when: str | None = key("SQL condition: the row announces a delete.")
+    sequence_by: str | None = key("Orders one key's rows within a load date; all are kept.")
+    deduplicate_by: str | Deduplication | None = key("Of one key's rows in a load date, the greatest wins.")
+    record_source: str | RecordSource | None = key("Default: `<source>.<table>`.")
+    key_prefix: str | None = key("Overrides the source's.")
+    where: str | None = key("SQL condition: only these rows are read.")
+    on_bad_rows: BadRows | None = key("Fail the load, or put such rows in an error table.")
+    stage: Caching | None = key("A view, or an append-only copy that outlives the source.")
+    identifier: str | None = key("The table's real name.")
+    schema: str | None = key("The table's schema, if not the source's.")
+    ref: str | None = key("Read this dbt model or seed.")
+    sql: str | None = key("Read this query, which may call ref() and source().")
+    file: str | None = key("On DuckDB, read this CSV or Parquet file (or glob), relative to the project.")
+    retired: bool = key("Stop reading it, and keep what it loaded.", False)
+
+
+@dataclass
+class Source(Described):
+    tables: dict[str, Table] = key("its tables.", dict, required=True)
+    catalog: str | None = key("Default: the target's.")
+    schema: str | None = key("Default: the source's name.")
+    layer: Literal["raw", "business"] = key("The vault that its tables feed.", "raw")
+    key_prefix: str | None = key("First key part of prefixed hubs. Default: the source's name.")
+
+
+@dataclass
+class Snapshots(Stored):
+    anchor: str = key("the hub or link that it starts from.", "", required=True)
+    every: Literal["hour", "day", "week", "month", "change"] | None = key("How often a snapshot falls.")
+    start: datetime | None = key("The first snapshot is at or after this. Default: the first load.")
+    end: datetime | None = key("The last snapshot is at or before this. Default: the coming boundary.")
+    keep: Literal["all"] | dict[Period, int | Literal["all"]] | None = key(
+        "Keep the first snapshot of each of the latest so many periods."
+    )
+    rebuild: bool = key("Write all of it on each run.", False)
+
+
+@dataclass
+class Pit(Snapshots):
+    satellites: list[str] = key("Default: all of the anchor's that keep history.", list)
+
+
+@dataclass
+class Step:
+    link: str = key("the link to follow.", "", required=True)
+    from_: str | None = key("The link's hub or role by which it is entered.")
+    to: list[str] = key("The hubs or roles that it reaches. Default: all others.", list)
+    via: str | None = key("Which hub or role reached earlier to go on from, if several fit.")
+    as_: str | None = key("A prefix for this step's columns, if their names are taken.")
+
+
+@dataclass
+class Bridge(Snapshots):
+    path: list[str | Step] = key("The links to follow, in order.", list)
+
+
+@dataclass
+class Hierarchy(Built):
+    link: str = key("a link from a hub to itself.", "", required=True)
+    child: str = key("the link's role that is below.", "", required=True)
+    parent: str = key("the link's role that is above.", "", required=True)
+
+
+@dataclass
+class Query(Built):
+    sql: str = key("the query, which may call ref() and source().", "", required=True)
+    columns: dict[str, str | Column] = key("Its columns, for the docs.", dict)
+    stage: Caching = key("A view, or a table that each run rebuilds.", "virtual")
+
+
+@dataclass
+class Mart(Built):
+    satellites: list[str] | dict[str, Names] = key("Satellites, or satellite: the columns to take.", list)
+    derived: dict[str, Derived] = key("Columns computed from the others.", dict)
+    pit: str | None = key("Gives it history: a row for each snapshot of this PIT.")
+    stage: Caching = key("A view, or a table that each run rebuilds.", "virtual")
+
+
+@dataclass
+class Dimension(Mart):
+    hub: str = key("the hub that it describes.", "", required=True)
+
+
+@dataclass
+class Fact(Mart):
+    link: str | None = key("The link that gives its rows.")
+    bridge: str | None = key("The bridge that gives its rows.")
+
+
+@dataclass
+class Model:
+    settings: Settings = key("Project-wide settings.", Settings)
+    hubs: dict[str, Hub] = key("Business keys.", dict)
+    links: dict[str, Link] = key("Relationships between hubs.", dict)
+    references: dict[str, Reference] = key("Code lists, with unhashed keys.", dict)
+    sources: dict[str, Source] = key("Source tables, and what each feeds.", dict)
+    pits: dict[str, Pit] = key("Point-in-time tables.", dict)
+    bridges: dict[str, Bridge] = key("Paths through links.", dict)
+    hierarchies: dict[str, Hierarchy] = key("Self-links, flattened.", dict)
+    composites: dict[str, Query] = key("Business vault queries.", dict)
+    dimensions: dict[str, Dimension] = key("Mart dimensions.", dict)
+    facts: dict[str, Fact] = key("Mart facts.", dict)
+    outputs: dict[str, Query] = key("Free-form mart queries.", dict)
+
+
+def pairs(names: Names) -> list[tuple[str, str]]:
+    """Each name with what it maps to; in a list, that is the name itself."""
+    return list(names.items()) if isinstance(names, dict) else [(name, name) for name in names]

@@ -1,0 +1,67 @@
+"""Errors that the user can mend, each with its place and cause."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+
+class UserError(Exception):
+    """Shown as a plain message, without a traceback."""
+
+
+class Place(NamedTuple):
+    file: str
+    line: int
+    column: int
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}:{self.column}"
+
+
+NOWHERE = Place("vault", 1, 1)
+
+
+class Problem(NamedTuple):
+    place: Place
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.message}"
+
+
+class ModelError(UserError):
+    def __init__(self, problems: Iterable[Problem]) -> None:
+        self.problems = sorted(set(problems))
+        count = len(self.problems)
+        super().__init__("\n".join([*map(str, self.problems), f"{count} error{'s' * (count != 1)} in the model."]))
+
+
+def place_of(value: object) -> Place:
+    """Everything read from a model file knows where it stood."""
+    return getattr(value, "place", NOWHERE)
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """A sentence to append to an error: the nearest known word, or else all of them if they are few."""
+    from difflib import get_close_matches
+
+    spellings = {option.lower(): option for option in known}
+    if nearest := get_close_matches(word.lower(), spellings, n=1):
+        return f" Did you mean '{spellings[nearest[0]]}'?"
+    return f" Known: {', '.join(spellings.values())}." if 0 < len(spellings) <= 25 else ""
+
+
+class Problems:
+    """Gathers errors, so that one run reports them all."""
+
+    def __init__(self) -> None:
+        self.found: list[Problem] = []
+
+    def add(self, at: object, message: str) -> None:
+        self.found.append(Problem(at if isinstance(at, Place) else place_of(at), message))
+
+    def unknown(self, word: str, what: str, known: Iterable[str]) -> None:
+        self.add(word, f"{what} '{word}'.{did_you_mean(word, known)}")
+
+    def raise_any(self) -> None:
+        if self.found:
+            raise ModelError(self.found)

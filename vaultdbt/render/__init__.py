@@ -1,0 +1,1 @@
+"""Step 3: from resolved tables to the text of every generated file."""

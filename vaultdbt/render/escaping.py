@@ -1,0 +1,55 @@
+"""Writes the model's text into SQL, Jinja and YAML so that it stays text."""
+
+import json
+import re
+from functools import cache
+from typing import Any
+
+from vaultdbt.resolve.reserved import is_bare
+
+_JINJA_OPENING = re.compile(r"\{(?=[{%#])|(?<=[}%#])\}")
+_UNFIT_FOR_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+
+
+@cache
+def sql_name(name: str) -> str:
+    """A column name in a dbt model. Engines quote differently, so a macro does it where it is needed."""
+    return name if is_bare(name) else "{{ " + sql_name_in_jinja(name) + " }}"
+
+
+def sql_name_in_jinja(name: str) -> str:
+    """The same, as the argument of a macro."""
+    return jinja_literal(name) if is_bare(name) else f"vault_quote({jinja_literal(name)})"
+
+
+def sql_code(code: str) -> str:
+    """The user's own SQL, safe to follow with more on the same line even if it ends in a comment."""
+    return code.strip() + "\n" * ("--" in code)
+
+
+def jinja_literal(value: Any) -> str:
+    if isinstance(value, str):
+        return ascii(str(value)).replace("{", r"\x7b").replace("}", r"\x7d")
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{jinja_literal(k)}: {jinja_literal(v)}" for k, v in value.items()) + "}"
+    if isinstance(value, list | tuple):
+        return "[" + ", ".join(map(jinja_literal, value)) + "]"
+    return str(value).lower()
+
+
+def yaml_value(value: Any) -> str:
+    """JSON is YAML, and never takes `no` for false. dbt still renders the Jinja in it."""
+    return _UNFIT_FOR_YAML.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(value, ensure_ascii=False))
+
+
+def yaml_text(value: Any) -> str:
+    """Like `yaml_value`, but dbt's rendering gives the text back as it is."""
+    return yaml_value(_without_jinja(value))
+
+
+def _without_jinja(value: Any) -> Any:
+    if isinstance(value, str):
+        return "{{ " + jinja_literal(value) + " }}" if _JINJA_OPENING.search(value) else value
+    if isinstance(value, dict):
+        return {key: _without_jinja(item) for key, item in value.items()}
+    return [_without_jinja(item) for item in value] if isinstance(value, list | tuple) else value

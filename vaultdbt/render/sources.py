@@ -1,0 +1,76 @@
+"""dbt `sources`: the tables that the stages read, and the vault as other projects read it."""
+
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+
+from vaultdbt.render.escaping import jinja_literal
+from vaultdbt.resolve.tables import Column, Stage, Vault
+
+
+@dataclass(frozen=True)
+class SourceTable:
+    name: str
+    identifier: str
+    description: str
+    columns: tuple[Column, ...]
+    location: str | None = None  # how DuckDB reads its file
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    description: str
+    database: str  # Jinja
+    schema: str  # Jinja
+    tables: list[SourceTable] = field(default_factory=list)
+
+
+def stage_sources(vault: Vault) -> list[Source]:
+    sources: dict[str, Source] = {}
+    for stage in vault.tables.values():
+        if not isinstance(stage, Stage) or stage.origin.ref or stage.origin.sql:
+            continue
+        origin = stage.origin
+        catalog = "target.database"
+        if origin.catalog:  # the same project runs on DuckDB, where that catalog exists only if it is attached
+            name = jinja_literal(origin.catalog)
+            catalog = f"{name} if target.type != 'duckdb' or {name} in target.get('attach') | string else {catalog}"
+        source = Source(
+            origin.dbt_source,
+            vault.source_descriptions[origin.source],
+            _var(f"{origin.source}_catalog", catalog),
+            _var(f"{origin.dbt_source}_schema", jinja_literal(origin.schema)),
+        )
+        notes = {column.name: column.description for column in stage.columns}
+        columns = tuple(Column(c.source_name, c.type, description=notes[c.name]) for c in stage.inputs if not c.sql)
+        table = SourceTable(origin.dbt_name, origin.identifier, origin.description, columns, _file_reader(stage))
+        sources.setdefault(source.name, source).tables.append(table)
+    return list(sources.values())
+
+
+def exported_sources(vault: Vault, name: str, catalog: str | None, schemas: dict[str, str]) -> list[Source]:
+    """`schemas` says in which schema each public table lies."""
+    sources: dict[str, Source] = {}
+    several = len(set(schemas.values())) > 1
+    for table_name, schema in schemas.items():
+        table, source_name = vault.tables[table_name], f"{name}_{schema}" if several else name
+        database = _var(f"{name}_catalog", jinja_literal(catalog) if catalog else "target.database")
+        source = Source(source_name, "", database, _var(f"{source_name}_schema", jinja_literal(schema)))
+        identifier = str(table.config.get("alias", table.name))
+        entry = SourceTable(table.name, identifier, table.description, table.columns)
+        sources.setdefault(source_name, source).tables.append(entry)
+    return list(sources.values())
+
+
+def _var(name: str, default: str) -> str:
+    return f"{{{{ var('{name}', {default}) }}}}"
+
+
+def _file_reader(stage: Stage) -> str | None:
+    """CSV is read as text and cast by the stage, since a guessed type would turn 007 into 7."""
+    if not stage.origin.file:
+        return None
+    path = "'" + stage.origin.file.replace("'", "''").replace("$", "$$") + "'"
+    if ".parquet" in PurePosixPath(stage.origin.file.lower()).suffixes:
+        return f"read_parquet({path}, union_by_name = true)"
+    return f"read_csv({path}, header = true, all_varchar = true, union_by_name = true)"

@@ -1,0 +1,136 @@
+"""Hubs, links and references, once their feeds are known."""
+
+from vaultdbt.model import spec
+from vaultdbt.model.types import type_family
+from vaultdbt.resolve.context import Context, ForeignKey
+from vaultdbt.resolve.entities import Entities, Entity, Relation
+from vaultdbt.resolve.loaded import (
+    feeds_of,
+    key_column,
+    layer_of,
+    load_fields,
+    merged_payload,
+    origins_of,
+    with_ghost_values,
+)
+from vaultdbt.resolve.mappings import Mapping, Mappings
+from vaultdbt.resolve.tables import Column, KeyedTable, VersionedTable
+
+
+def add_keyed_tables(context: Context, entities: Entities, mappings: Mappings) -> None:
+    for name, entity in entities.keyed.items():
+        _check_fed(context, mappings, name, entity.kind, "keys")
+        (_add_hub if entity.hash_key else _add_reference)(context, mappings, entity)
+    for name, link in entities.links.items():
+        _check_fed(context, mappings, name, "link", "links")
+        _add_link(context, mappings, link)
+
+
+def keyed_table(context: Context, entities: Entities, name: str, asked_by: str, *kinds: str) -> KeyedTable | None:
+    known = {n: e.table for n, e in entities.keyed.items() if e.kind in kinds}
+    known |= {n: link.table for n, link in entities.links.items() if "link" in kinds}
+    if name and name not in known and name not in entities.broken:
+        context.problems.unknown(name, f"{asked_by} has unknown {' or '.join(kinds)}", known)
+    table = context.tables.get(known.get(name, ""))
+    return table if isinstance(table, KeyedTable) else None
+
+
+def _check_fed(context: Context, mappings: Mappings, name: str, kind: str, where: str) -> None:
+    meant = any(f"Did you mean '{name}'?" in problem.message for problem in context.problems.found)
+    if name not in mappings.mentioned and not meant:
+        context.problems.add(name, f"nothing feeds {kind} '{name}'. Name it under '{where}' of a source table.")
+
+
+def key_columns(context: Context, entity: Entity, ways: list[Mapping]) -> list[Column]:
+    prefix = {context.naming.key_prefix: "string"} if entity.prefixed else {}
+    return [key_column(ways, name, type_, "Business key.") for name, type_ in [*prefix.items(), *entity.key.items()]]
+
+
+def hash_input(entity: Entity) -> str:
+    """How a key is formed. If these words change, old and new rows no longer meet."""
+    exact = [type_family(type_) for type_ in entity.key.values()]
+    traits = ["prefix"] * entity.prefixed + exact + ["case-sensitive"] * entity.section.case_sensitive
+    joined = entity.section.integration_key if isinstance(entity.section, spec.Hub) else None
+    if joined and (joined.separator != "||" or joined.width):
+        traits.append(f"joined by {joined.separator}" + (f" to width {joined.width}" if joined.width else ""))
+    return ", ".join(traits)
+
+
+def _add_hub(context: Context, mappings: Mappings, hub: Entity) -> None:
+    ways, hash_key = mappings.keyed[hub.name], hub.hash_key or ""
+    keys = key_columns(context, hub, ways)
+    columns = [
+        context.hash_column(hash_key, "Hash of the business key.", origins_of(ways, hash_key)),
+        *keys,
+        *context.audit("load_date", "record_source"),
+    ]
+    table = KeyedTable(
+        name=hub.table,
+        kind="hub",
+        subject=hub.name,
+        **context.common(hub.section, layer_of(ways), f"Every {hub.name} that a source has shown."),
+        **load_fields(feeds_of(mappings, ways, []), False),
+        columns=with_ghost_values(context, hub.table, "hub", columns),
+        constraints=context.constraints(hub.table, hub.section, [hash_key], [key.name for key in keys]),
+        key=(hash_key,),
+        has_ghost=context.recipe.ghosts,
+        hash_input=(hash_input(hub),),
+    )
+    context.add(table, hub.name)
+
+
+def _add_reference(context: Context, mappings: Mappings, reference: Entity) -> None:
+    ways = mappings.keyed[reference.name]
+    payload = merged_payload(context, reference.table, ways)
+    fields = {
+        "name": reference.table,
+        "kind": "reference",
+        "subject": reference.name,
+        **context.common(reference.section, layer_of(ways), f"Every {reference.name} code that a source has shown."),
+        **load_fields(feeds_of(mappings, ways, payload), bool(payload)),
+        "columns": (*key_columns(context, reference, ways), *payload, *context.audit("load_date", "record_source")),
+        "constraints": context.constraints(reference.table, reference.section, reference.key),
+        "key": tuple(reference.key),
+        "hash_input": (hash_input(reference),),
+    }
+    if payload:
+        context.add(VersionedTable(**fields, parent=None, history="latest"), reference.name)
+    else:
+        context.add(KeyedTable(**fields), reference.name)
+
+
+def _add_link(context: Context, mappings: Mappings, link: Relation) -> None:
+    ways = mappings.keyed[link.name]
+    payload = merged_payload(context, link.table, ways)
+    hub_keys = [
+        context.hash_column(column, f"The {role}, or the zero key if it is missing.", origins_of(ways, column))
+        for role, column in link.role_keys.items()
+    ]
+    dependent = [key_column(ways, name, type_, "Dependent key.") for name, type_ in link.dependent_keys.items()]
+    columns = [
+        context.hash_column(link.hash_key, "Hash of all keys of the relationship.", origins_of(ways, link.hash_key)),
+        *hub_keys,
+        *dependent,
+        *payload,
+        *context.audit("load_date", "record_source"),
+    ]
+    foreign: list[ForeignKey] = [
+        (role, (link.role_keys[role],), hub.table, (hub.hash_key or "",))
+        for role, hub in link.roles.items()
+        if context.recipe.ghosts  # a missing key points at the ghost
+    ]
+    unique = [column.name for column in hub_keys + dependent]
+    table = KeyedTable(
+        name=link.table,
+        kind="link",
+        subject=link.name,
+        **context.common(link.section, layer_of(ways), f"Every relationship between {', '.join(link.roles)}."),
+        **load_fields(feeds_of(mappings, ways, payload), bool(payload)),
+        columns=with_ghost_values(context, link.table, "link", columns),
+        constraints=context.constraints(link.table, link.section, [link.hash_key], unique, foreign),
+        key=(link.hash_key,),
+        has_ghost=context.recipe.ghosts,
+        hash_input=(*map(hash_input, link.roles.values()), *map(type_family, link.dependent_keys.values())),
+        hubs={column: link.roles[role].table for role, column in link.role_keys.items()},
+    )
+    context.add(table, link.name)

@@ -1,0 +1,241 @@
+"""What each source table feeds: which of its columns make which hub, link, reference and satellite."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+
+from vaultdbt.model import spec
+from vaultdbt.resolve.context import Context
+from vaultdbt.resolve.entities import Entities, Entity, Relation
+from vaultdbt.resolve.names import check_letter_case, check_object_name, slug
+from vaultdbt.resolve.stages import StageBuilder
+from vaultdbt.resolve.tables import Column, Feed, KeyPart, KeyPrefix, Stage
+
+
+@dataclass
+class Mapping:
+    """One way from a table's rows to a key."""
+
+    builder: StageBuilder
+    label: str
+    values: dict[str, str]  # target column: stage column
+    parts: list[KeyPart | KeyPrefix]  # in hash order
+    key_parts: list[str]
+    origins: dict[str, list[str]]  # target column: source columns
+    payload: dict[str, tuple[Column, str]] = field(default_factory=dict)  # by lower-case name; with its stage column
+
+    def feed(self, stage: Stage, label: str) -> Feed:
+        values = self.values | {column.name: source for column, source in self.payload.values()}
+        all_parts = tuple(dict.fromkeys(part.name for part in self.parts if isinstance(part, KeyPart)))
+        return Feed(stage, label, values, tuple(dict.fromkeys(self.key_parts)), all_parts, self.origins)
+
+
+@dataclass
+class Listing:
+    """A satellite as one table lists it."""
+
+    name: str
+    section: spec.Satellite
+    parent: Entity | Relation
+    mappings: list[Mapping]
+
+
+@dataclass
+class Mappings:
+    keyed: dict[str, list[Mapping]] = field(default_factory=lambda: defaultdict(list))  # by hub, link or reference
+    satellites: dict[str, list[Listing]] = field(default_factory=lambda: defaultdict(list))
+    stages: dict[str, Stage] = field(default_factory=dict)  # by source.table
+    mentioned: set[str] = field(default_factory=set)  # something means to feed it, if only with an error
+
+
+def map_sources(context: Context, entities: Entities) -> Mappings:
+    mappings = Mappings()
+    check_letter_case(context.model.sources, "source", context.problems)
+    for source_name, source in context.model.sources.items():
+        check_object_name(source_name, "source", context.problems)
+        for table_name in source.tables:
+            builder = StageBuilder(context, source_name, table_name)
+            _TableMapper(builder, entities, mappings).map()
+            mappings.stages[builder.feed_name] = builder.build()
+    check_letter_case(mappings.satellites, "satellite", context.problems)
+    return mappings
+
+
+class _TableMapper:
+    def __init__(self, builder: StageBuilder, entities: Entities, mappings: Mappings) -> None:
+        self.builder, self.entities, self.all = builder, entities, mappings
+        self.context, self.problems, self.table = builder.context, builder.problems, builder.table
+        self.by_role: dict[str, Mapping | None] = {}
+        self.by_link: dict[str, list[Mapping]] = {}
+        self.keys: dict[tuple[str, ...], Mapping] = {}
+
+    def map(self) -> None:
+        self.by_role = {role: self.key(role, columns) for role, columns in self.table.keys.items()}
+        links = self.table.links
+        for name in links:
+            listed = links[name] if isinstance(links, dict) else []
+            self.link(name, listed if isinstance(listed, list) else [listed])
+        for name in self.table.references:
+            if not (entity := self.entities.keyed.get(name)) or entity.kind != "reference" or name not in self.by_role:
+                self.problems.unknown(name, "'references' names no reference in this table's keys:", self.by_role)
+        for name, satellite in self.table.satellites.items():
+            self.satellite(name, satellite)
+
+    def key(self, role: str, columns: list[str]) -> Mapping | None:
+        entity = self.entities.roles.get(role)
+        if entity is None:
+            if role not in self.entities.broken:
+                self.problems.unknown(role, "unknown hub, role or reference", self.entities.roles)
+            return None
+        self.all.mentioned.add(entity.name)
+        if len(columns) != len(entity.key):
+            if entity.key:
+                wanted = f"{len(entity.key)} column{'s' * (len(entity.key) > 1)} ({', '.join(entity.key)})"
+                self.problems.add(role, f"the key of '{entity.name}' has {wanted}, but {len(columns)} given here.")
+            return None
+        case_sensitive = entity.section.case_sensitive
+        found = [
+            self.builder.key_part(
+                column, role if len(columns) == 1 else f"{role}_{name}", type_, case_sensitive, f"key '{role}'"
+            )
+            for column, (name, type_) in zip(columns, entity.key.items(), strict=True)
+        ]
+        parts = [part for part in found if part]
+        if len(parts) < len(found):
+            return None
+        identity = (entity.name, *(part.name for part in parts))
+        mapping = self._key_mapping(role, entity, parts)
+        if self.keys.setdefault(identity, mapping) is mapping:
+            self.all.keyed[entity.name].append(mapping)
+        return mapping
+
+    def _key_mapping(self, role: str, entity: Entity, parts: list[KeyPart]) -> Mapping:
+        values = {name: part.name for name, part in zip(entity.key, parts, strict=True)}
+        origins = {name: [self.builder.origin_of(part.input)] for name, part in zip(entity.key, parts, strict=True)}
+        hashed: list[KeyPart | KeyPrefix] = [*parts]
+        if entity.prefixed:
+            hashed.insert(0, prefix := self.builder.prefix(role, entity, parts))
+            values[self.context.naming.key_prefix] = prefix.name
+            origins = {self.context.naming.key_prefix: [f"'{prefix.text}'"], **origins}
+        mapping = Mapping(self.builder, role, values, hashed, [part.name for part in parts], origins)
+        if isinstance(entity.section, spec.Hub) and entity.hash_key:
+            joined = entity.section.integration_key
+            wish = self.context.namer.column(self.context.naming.role_key, name=role)
+            values[entity.hash_key] = self.builder.hash_key(
+                wish, hashed, joined, self._shown(role, entity, joined)
+            ).name
+            origins[entity.hash_key] = [origin for column in origins.values() for origin in column]
+        elif isinstance(entity.section, spec.Reference):
+            sources = self.table.references.get(entity.name, {})
+            for name in sources.keys() - set(entity.section.columns):
+                self.problems.unknown(name, f"reference '{entity.name}' has no column", entity.section.columns)
+            columns = {name: sources.get(name, name) for name in entity.section.columns}
+            mapping.payload = self.payload(columns, f"reference '{entity.name}'")
+        return mapping
+
+    def _shown(self, role: str, hub: Entity, joined: spec.IntegrationKey | None) -> str:
+        """The stage column for an integration key, if this table is to show it."""
+        described = any(satellite.parent == role for satellite in self.table.satellites.values())
+        if not joined or not (joined.foreign or described or len(self.table.keys) == 1):
+            return ""
+        name = joined.name or f"{hub.name}_bk"
+        return name if role == hub.name else f"{role.removesuffix('_' + hub.name)}_{name}"
+
+    def payload(self, columns: spec.Names, asked_by: str) -> dict[str, tuple[Column, str]]:
+        payload: dict[str, tuple[Column, str]] = {}
+        for name, source in spec.pairs(columns):
+            if name.lower() in payload:
+                self.problems.add(name, f"{asked_by} has the column '{payload[name.lower()][0].name}' twice.")
+            if found := self.builder.input(source or name, asked_by):
+                note, origins = self.builder.notes[found.name], (self.builder.origin_of(found),)
+                column = Column(name, found.type, "payload", note.description, origins, personal=note.personal)
+                payload[name.lower()] = column, found.name
+        return payload
+
+    def link(self, name: str, relationships: list[spec.Relationship]) -> list[Mapping]:
+        relation = self.entities.links.get(name)
+        if relation is None:
+            if name not in self.entities.broken:
+                self.problems.unknown(name, "unknown link", self.entities.links)
+            return []
+        self.all.mentioned |= {name, *(hub.name for hub in relation.roles.values())}
+        if name not in self.by_link:
+            found = (self._relationship(name, relation, one) for one in relationships or [spec.Relationship()])
+            self.by_link[name] = [mapping for mapping in found if mapping]
+            self.all.keyed[name] += self.by_link[name]
+        return self.by_link[name]
+
+    def _relationship(self, written: str, link: Relation, given: spec.Relationship) -> Mapping | None:
+        for role in given.keys.keys() - link.roles.keys():
+            self.problems.unknown(role, f"link '{link.name}' has no hub or role", link.roles)
+        mapping = Mapping(self.builder, link.name, {}, [], [], {})
+        whole = True
+        for role, hub in link.roles.items():
+            key = self.key(role, given.keys[role]) if role in given.keys else self.by_role.get(role)
+            unexplained = all(name in self.entities.roles for name in [*self.by_role, *given.keys])
+            if role not in given.keys and role not in self.by_role and unexplained:
+                self.problems.add(written, f"link '{link.name}' needs a column for '{role}' in this table's keys.")
+            if key and hub.hash_key:
+                mapping.values[link.role_keys[role]] = key.values[hub.hash_key]
+                mapping.origins[link.role_keys[role]] = key.origins[hub.hash_key]
+                mapping.parts += key.parts
+                mapping.key_parts += key.key_parts
+            whole &= key is not None
+        for name, source in self._dependent_sources(written, link, given).items():
+            part = self.builder.key_part(source, name, link.dependent_keys[name], False, f"dependent key '{name}'")
+            if part:
+                mapping.values[name], mapping.origins[name] = part.name, [self.builder.origin_of(part.input)]
+                mapping.parts.append(part)
+            whole &= part is not None
+        mapping.payload = self.payload(given.payload, f"link '{link.name}'")
+        wish = self.context.namer.column(self.context.naming.role_key, name=link.name)
+        mapping.values[link.hash_key] = self.builder.hash_key(wish, mapping.parts).name
+        mapping.origins[link.hash_key] = [origin for column in mapping.origins.values() for origin in column]
+        return mapping if whole else None
+
+    def _dependent_sources(self, written: str, link: Relation, given: spec.Relationship) -> dict[str, str]:
+        sources = given.dependent_keys
+        if isinstance(sources, list):
+            if sources and len(sources) != len(link.dependent_keys):
+                count = f"{len(link.dependent_keys)} dependent keys, but {len(sources)} given here"
+                self.problems.add(written, f"link '{link.name}' has {count}.")
+            sources = dict(zip(link.dependent_keys, sources, strict=False))
+        for name in sources.keys() - link.dependent_keys.keys():
+            self.problems.unknown(name, f"link '{link.name}' has no dependent key", link.dependent_keys)
+        return {name: sources.get(name, name) for name in link.dependent_keys}
+
+    def satellite(self, name: str, section: spec.Satellite) -> None:
+        payload = self.payload(section.columns, f"satellite '{name}'")
+        business_time = section.effective_from
+        if business_time and business_time.lower() not in payload:
+            payload |= self.payload([business_time], "'effective_from'")
+        listings = self.all.satellites[name]
+        parent = self.entities.links.get(section.parent) or self.entities.roles.get(section.parent)
+        if parent is None:
+            if section.parent and section.parent not in self.entities.broken:
+                known = [*self.entities.roles, *self.entities.links]
+                self.problems.unknown(section.parent, f"satellite '{name}' has unknown parent", known)
+            return
+        if section.personal is not False:
+            listed = payload.keys() if section.personal is True else {column.lower() for column in section.personal}
+            for lower_name in listed & payload.keys():
+                column, source = payload[lower_name]
+                payload[lower_name] = replace(column, personal=True), source
+                self.builder.notes[source] = replace(self.builder.notes[source], personal=True)
+        keys = (
+            self.link(section.parent, []) if isinstance(parent, Relation) else self._parent_key(name, section, parent)
+        )
+        listings.append(Listing(name, section, parent, [replace(key, payload=payload) for key in keys]))
+
+    def _parent_key(self, name: str, section: spec.Satellite, parent: Entity) -> list[Mapping]:
+        roles = [role for role in self.by_role if self.entities.roles.get(role) is parent]
+        roles = [section.parent] if section.parent in roles else roles if section.parent == parent.name else []
+        if len(roles) > 1:
+            self.problems.add(section.parent, f"say which role satellite '{name}' describes: {', '.join(roles)}.")
+        elif not roles and all(role in self.entities.roles for role in self.by_role):
+            self.all.mentioned.add(parent.name)
+            self.problems.add(section.parent, f"satellite '{name}' needs '{section.parent}' in this table's keys.")
+        return [key for role in roles[:1] if (key := self.by_role[role])]
+
+
+def feed_label(mapping: Mapping) -> str:
+    return slug(f"{mapping.builder.source_name}_{mapping.builder.table_name}")

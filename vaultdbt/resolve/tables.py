@@ -1,0 +1,388 @@
+"""The resolved vault: frozen, fully named tables. SQL, model YAML, plans and maps read these and nothing else."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, ClassVar, Literal
+
+from vaultdbt.model.settings import Layer, Naming, PersonalData
+from vaultdbt.resolve.recipes import Recipe
+
+Purpose = Literal["hash_key", "key", "payload", "audit"]
+Cadence = Literal["hour", "day", "week", "month", "change"]
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    type: str
+    purpose: Purpose = "payload"
+    description: str = ""
+    origins: tuple[str, ...] = ()  # the source columns behind it, as source.table.column
+    required: bool = False
+    personal: bool = False
+    first_name: str | None = None  # before it was renamed in place; the hashdiff keeps this name
+    ignored: bool = False  # stored, but left out of the hashdiff
+    retired: bool = False  # keeps its data and gets no more
+    ghost: Literal["null", "zero", "sentinel", "custom", "date"] = "null"
+    ghost_value: str = ""
+
+    @property
+    def lasting_name(self) -> str:
+        return (self.first_name or self.name).lower()
+
+
+@dataclass(frozen=True)
+class Constraint:
+    type: Literal["primary_key", "unique", "foreign_key"]
+    name: str
+    columns: tuple[str, ...]
+    parent: str = ""
+    parent_columns: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Table:
+    """Any generated dbt model."""
+
+    template: ClassVar[str]
+    name: str
+    kind: str  # hub, link, satellite, reference, stage, errors, pit, bridge, view, ...
+    subject: str  # its name in the model
+    layer: Layer
+    description: str = ""
+    columns: tuple[Column, ...] = ()
+    constraints: tuple[Constraint, ...] = ()
+    rely: bool = False
+    reads: tuple[str, ...] = ()  # the dbt models that its SQL refers to
+    materialized: Literal["vault_table", "vault_view", "table"] = "vault_view"
+    renamed_from: str | None = None
+    config: dict[str, Any] = field(default_factory=dict)
+
+    def names(self, *purposes: Purpose) -> list[str]:
+        return [c.name for c in self.columns if not c.retired and (not purposes or c.purpose in purposes)]
+
+    @property
+    def payload(self) -> list[Column]:
+        return [column for column in self.columns if column.purpose == "payload" and not column.retired]
+
+    @property
+    def primary_key(self) -> tuple[str, ...]:
+        return next((key.columns for key in self.constraints if key.type == "primary_key"), ())
+
+
+@dataclass(frozen=True)
+class Input:
+    """A source column, as its stage names it."""
+
+    name: str
+    source_name: str
+    type: str
+    sql: str | None = None  # for a derived column
+
+
+@dataclass(frozen=True)
+class KeyPart:
+    """One normalised part of a business key."""
+
+    name: str
+    input: Input
+    type: str  # `string` for an untyped key
+    case_sensitive: bool
+
+
+@dataclass(frozen=True)
+class KeyPrefix:
+    """A constant first key part, which is NULL where the key is."""
+
+    name: str
+    text: str
+    case_sensitive: bool
+    parts: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class HashKey:
+    name: str
+    parts: tuple[tuple[str, str], ...]  # stage column and type, in hash order
+    separator: str | None = None  # set for an integration key
+    width: int | None = None
+    shown_as: str | None = None  # the stage column that holds the hashed text
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a stage reads from."""
+
+    source: str
+    dbt_source: str  # dbt gives a source one schema, so a table in another schema has a source of its own
+    dbt_name: str
+    catalog: str | None
+    schema: str
+    identifier: str
+    description: str
+    ref: str | None
+    sql: str | None
+    file: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stage(Table):
+    template = "stage"
+    feed_name: str  # source.table
+    origin: Origin
+    feeds_layer: Layer
+    inputs: tuple[Input, ...]
+    parts: tuple[KeyPart, ...]
+    prefixes: tuple[KeyPrefix, ...]
+    hashes: tuple[HashKey, ...]
+    delivery: Literal["changes", "snapshot", "change_feed"]
+    loaded_at: Input | None
+    date_column: str | None  # the stage column that says when a row arrived
+    snapshot_by: Input | Literal["hour", "day"] | None
+    record_source: str  # the constant, or the stand-in where a column gives none
+    record_source_column: Input | None
+    where: str | None
+    deleted_when: str | None
+    sequence: Input | None
+    rank: Input | None
+    rank_order: Literal["asc", "desc"]
+    cached: bool
+    errors: str | None  # its error table, with `on_bad_rows: quarantine`
+
+    @property
+    def has_deletes(self) -> bool:
+        return bool(self.deleted_when) or self.delivery == "change_feed"
+
+
+@dataclass(frozen=True)
+class Feed:
+    """One way in which a stage's rows map to a vault table."""
+
+    stage: Stage
+    label: str  # names its CTE
+    values: dict[str, str]  # column of the table, or of its link: stage column
+    key_parts: tuple[str, ...]  # a row has a key if any of these stage columns has a value
+    all_parts: tuple[str, ...]  # a delete is whole if all of these have one
+    identity: dict[str, list[str]]  # each key column: the source columns and prefix behind it
+
+
+@dataclass(frozen=True, kw_only=True)
+class Loaded(Table):
+    """A table that is filled from stages and keeps history."""
+
+    key: tuple[str, ...]  # the hash key, or a reference's key columns
+    feeds: tuple[Feed, ...]
+    has_ghost: bool = False
+    errors: str | None = None  # where conflicting rows go; without it they fail the load
+    hash_input: tuple[str, ...] = ()  # what its key is made of, in words
+
+    @property
+    def stages(self) -> list[Stage]:
+        return list({feed.stage.name: feed.stage for feed in self.feeds}.values())
+
+
+@dataclass(frozen=True, kw_only=True)
+class KeyedTable(Loaded):
+    """One row per key, from its first sighting: hubs, links and reference hubs."""
+
+    template = "keyed"
+    hubs: dict[str, str] = field(default_factory=dict)  # for a link, each hub key column: the hub's table
+
+
+@dataclass(frozen=True)
+class LinkShape:
+    """What a link's satellite must know of the link."""
+
+    table: str
+    hub_keys: tuple[str, ...]
+    dependent_keys: tuple[str, ...]
+    has_payload: bool
+    driving_key: tuple[str, ...]  # set for its effectivity satellite only
+
+
+@dataclass(frozen=True, kw_only=True)
+class VersionedTable(Loaded):
+    """Rows per key over time: every kind of satellite, and reference tables."""
+
+    template = "versioned"
+    parent: str | None  # table name; a reference table has none
+    history: Literal["all", "first", "latest", "deliveries"] = "all"
+    multi_active: bool = False
+    sequence_type: str | None = None
+    effective_from: str | None = None
+    link: LinkShape | None = None
+
+    @property
+    def takes_deletes(self) -> bool:
+        return self.parent is not None and self.history in ("all", "latest")
+
+    @property
+    def follows_snapshots(self) -> bool:
+        return self.takes_deletes and any(stage.delivery == "snapshot" for stage in self.stages)
+
+    @property
+    def resolves_deletes(self) -> bool:
+        """Whether a delete that carries part of a link's key must be looked up in the link."""
+        return bool(self.link) and self.takes_deletes and any(stage.has_deletes for stage in self.stages)
+
+    @property
+    def driving_key(self) -> tuple[str, ...]:
+        return self.link.driving_key if self.link else ()
+
+    def rank_of(self, stage: Stage) -> tuple[Input, str] | None:
+        """What picks one of a key's rows in a load date. A reference table keeps no sequence, so the last wins."""
+        if stage.rank and self.history != "deliveries":
+            return stage.rank, stage.rank_order
+        return (stage.sequence, "desc") if stage.sequence and self.parent is None else None
+
+    @property
+    def deduplicates(self) -> bool:
+        return any(self.rank_of(stage) for stage in self.stages)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ErrorTable(Table):
+    template = "errors"
+    stage: Stage
+
+
+@dataclass(frozen=True)
+class Calendar:
+    every: Cadence | None  # None for a bridge of the present
+    start: datetime | None
+    end: datetime | None
+    keep: dict[str, int | str]  # period: how many of the latest keep their first snapshot, or `all`
+
+
+@dataclass(frozen=True, kw_only=True)
+class SnapshotTable(Table):
+    anchor: KeyedTable
+    calendar: Calendar
+    rebuild: bool
+
+
+@dataclass(frozen=True)
+class Pointer:
+    """The columns of a PIT that lead to one satellite."""
+
+    satellite: VersionedTable
+    key: str
+    load_date: str
+    sequence: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pit(SnapshotTable):
+    template = "pit"
+    pointers: tuple[Pointer, ...]
+
+
+@dataclass(frozen=True)
+class Step:
+    label: str
+    link: KeyedTable
+    effectivity: VersionedTable | None
+    entry: str  # the link's column by which it is entered
+    after: str  # the bridge's column that it continues from
+    outputs: dict[str, str]  # bridge column: link column
+
+
+@dataclass(frozen=True, kw_only=True)
+class Bridge(SnapshotTable):
+    template = "bridge"
+    start: Step  # the anchor, as a step that is entered from nowhere
+    steps: tuple[Step, ...]
+    targets: dict[str, KeyedTable]  # each hash key column: the table that it leads to
+
+
+@dataclass(frozen=True, kw_only=True)
+class SatelliteView(Table):
+    template = "satellite_view"
+    satellite: VersionedTable
+    history: bool
+
+
+@dataclass(frozen=True)
+class Attachment:
+    """A satellite's columns, joined to the rows of a view or mart."""
+
+    satellite: VersionedTable
+    label: str
+    on: tuple[str, ...]  # the columns that hold its parent's key
+    outputs: dict[str, str]  # output column: satellite column
+    as_list: str | None = None  # the column that holds a multi-active satellite's rows
+    pit: Pit | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ParentView(Table):
+    template = "parent_view"
+    parent: KeyedTable
+    attachments: tuple[Attachment, ...]
+    ended_by: tuple[str, ...]  # the key has ended if all of these attachments that know it say so
+    history: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hierarchy(Table):
+    template = "hierarchy"
+    hub: KeyedTable
+    link: KeyedTable
+    effectivity: VersionedTable | None
+    child: str
+    parent: str
+
+
+@dataclass(frozen=True)
+class Lookup:
+    """Columns of a hub or link, joined to the rows of a mart."""
+
+    table: KeyedTable
+    label: str
+    on: str
+    outputs: dict[str, str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Mart(Table):
+    template = "mart"
+    base: Table  # gives the rows
+    base_columns: dict[str, str]
+    calendar_pit: Pit | None  # repeats the base's rows for each snapshot
+    effectivity: Attachment | None  # only open relationships count
+    lookups: tuple[Lookup, ...]
+    attachments: tuple[Attachment, ...]
+    derived: tuple[Input, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ResultView(Table):
+    template = "result_view"
+    table: Table
+
+
+@dataclass(frozen=True, kw_only=True)
+class Query(Table):
+    template = "query"
+    sql: str
+
+
+@dataclass(frozen=True)
+class Vault:
+    tables: dict[str, Table]
+    naming: Naming
+    recipe: Recipe
+    schemas: dict[Layer, str]
+    personal_data: PersonalData
+    source_descriptions: dict[str, str]
+    retired_feeds: tuple[str, ...]
+    public: frozenset[str]  # what other projects may read
+
+    def column_ids(self, table: Table) -> dict[str, str]:
+        """What each column is, whatever it is called now. A column whose identity stays is renamed in place."""
+        audit = {name: role for role, name in vars(self.naming).items() if isinstance(name, str)}
+        positional = [] if isinstance(table, Stage | SnapshotTable) else table.names("hash_key", "key")
+        ids = {c.name: audit.get(c.name, c.name) if c.purpose == "audit" else c.lasting_name for c in table.columns}
+        if isinstance(table, Stage) and table.date_column:
+            ids[table.date_column] = "load_date"
+        return ids | {name: f"#{position}" for position, name in enumerate(positional)}

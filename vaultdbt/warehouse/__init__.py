@@ -1,0 +1,1 @@
+"""Talks to the warehouse, always through the project's own dbt profile."""
