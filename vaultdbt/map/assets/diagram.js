@@ -1,0 +1,92 @@
+// Draws the model where Graphviz has placed it.
+
+const diagram = {
+  viewport: new Viewport(byId("diagram"), byId("scene")),
+  focus: null,
+  selected: "",
+  boxes: new Map(),
+  lines: [],
+
+  start() {
+    byId("focus").append(...Object.keys(vault.diagrams.around).sort().map((hub) => new Option(hub, hub)));
+    byId("focus").onchange = (event) => go({ focus: event.target.value, table: "" });
+    byId("zoom-in").onclick = () => this.viewport.zoom(1.4);
+    byId("zoom-out").onclick = () => this.viewport.zoom(1 / 1.4);
+    byId("zoom-fit").onclick = () => this.viewport.fit();
+    // The first click opens the details and moves the boxes, so the second may land anywhere.
+    byId("diagram").addEventListener("click", (event) => {
+      if (event.detail > 1 || this.viewport.wasDragged) return;
+      go({ table: event.target.closest("[data-table]")?.dataset.table ?? "" });
+    });
+    byId("diagram").addEventListener("dblclick", () => {
+      if (tables.get(this.selected)?.kind === "hub") go({ focus: this.selected, table: "" });
+    });
+    const kinds = new Set(vault.diagrams.whole.boxes.map(([name]) => tables.get(name).kind));
+    fill(byId("legend"), [...kinds].map((kind) => html("span", { class: kind }, kindName(kind))));
+    if (!kinds.size) fill(byId("legend"), "The model has no hubs yet.");
+  },
+
+  has: (name, focus) => diagram.layout(focus).boxes.some(([drawn]) => drawn === name),
+  layout: (focus) => (focus ? vault.diagrams.around[focus] : vault.diagrams.whole),
+
+  render({ focus, table }) {
+    const isNew = focus !== this.focus;
+    if (isNew) this.draw(focus);
+    const isDrawn = this.boxes.has(table);
+    const touching = new Set(this.lines.filter((line) => line.child === table || line.parent === table));
+    const near = new Set([table, ...[...touching].flatMap((line) => [line.child, line.parent])]);
+    for (const line of this.lines) line.element.classList.toggle("lit", touching.has(line));
+    for (const [name, { element }] of this.boxes) {
+      element.classList.toggle("selected", name === table);
+      element.classList.toggle("faded", isDrawn && !near.has(name));
+    }
+    if (isDrawn && (isNew || table !== this.selected)) this.viewport.reveal(this.boxes.get(table));
+    this.selected = table;
+  },
+
+  draw(focus) {
+    const { boxes, lines } = this.layout(focus);
+    this.focus = byId("focus").value = focus;
+    this.lines = lines.map((line) => ({ ...line, element: this.line(line) }));
+    this.boxes = new Map(boxes.map(([name, x, y, width, height]) => [name, { name, x, y, width, height }]));
+    const placed = [...this.boxes.values()];
+    for (const box of placed) box.element = this.box(box);
+    const landmarks = placed
+      .filter(({ name }) => tables.get(name).kind === "hub")
+      .map(({ name, x, y }) => svg("text", { class: "landmark", x, y, "data-table": name }, tables.get(name).subject));
+    fill(byId("scene"), [...this.lines, ...placed].map(({ element }) => element), landmarks);
+    this.viewport.show(placed);
+  },
+
+  line({ points, label, is_derived }) {
+    const middle = (points.length - 1) / 2;
+    const [x, y] = [0, 1].map((axis) => (points[Math.floor(middle)][axis] + points[Math.ceil(middle)][axis]) / 2);
+    const roles = label ? label.split(", ") : [];
+    return svg(
+      "g",
+      { class: is_derived ? "line derived" : "line" },
+      svg("path", { d: `M${points[0]}C${points.slice(1).join(" ")}` }),
+      roles.map((role, n) => svg("text", { x, y: y + 4 + 12 * (n - (roles.length - 1) / 2) }, role)),
+    );
+  },
+
+  box({ name, x, y, width, height }) {
+    const { kind, caption, description } = tables.get(name);
+    const room = Math.floor((width - 16) / 5.8);
+    return svg(
+      "g",
+      {
+        class: `box ${kind}`,
+        transform: `translate(${x} ${y})`,
+        "data-table": name,
+        role: "button",
+        tabindex: 0,
+        onkeydown: (event) => event.key === "Enter" && go({ table: name }),
+      },
+      svg("title", {}, `${name}\n${description}`),
+      svg("rect", { x: -width / 2, y: -height / 2, width, height, rx: kind === "link" ? height / 2 : 6 }),
+      svg("text", { class: "name", y: caption ? -2 : 4 }, name),
+      svg("text", { class: "caption", y: 13 }, caption.length > room ? `${caption.slice(0, room - 1)}…` : caption),
+    );
+  },
+};

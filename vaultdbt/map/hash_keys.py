@@ -1,0 +1,52 @@
+"""What the page's hash box must know to form each hub's and link's key as the stages do."""
+
+from dataclasses import asdict
+from typing import Any
+
+from vaultdbt.resolve.tables import Feed, KeyedTable, Vault
+
+
+def hash_box(vault: Vault) -> dict[str, Any]:
+    tables = [table for table in vault.tables.values() if isinstance(table, KeyedTable) and table.kind != "reference"]
+    recipe = {name: value for name, value in asdict(vault.recipe).items() if "ghost" not in name}
+    return {"recipe": recipe, "keys": [key for table in tables for key in _keys(table)]}
+
+
+def _keys(table: KeyedTable) -> list[dict[str, Any]]:
+    """One for each way in which its feeds differ: by prefix, or by the type that a part arrives in."""
+    ways: dict[str, dict[str, Any]] = {}
+    for feed in table.feeds:
+        key = _key(table, feed)
+        ways.setdefault(repr([{**part, "name": ""} for part in key["parts"]]), key)
+    return [{**key, "feed": key["feed"] if len(ways) > 1 else None} for key in ways.values()]
+
+
+def _key(table: KeyedTable, feed: Feed) -> dict[str, Any]:
+    stage, stored_as = feed.stage, {source: name for name, source in feed.values.items()}
+    key = next(key for key in stage.hashes if key.name == feed.values[table.key[0]])
+    parts: dict[str, dict[str, Any]] = {
+        part.name: {
+            "name": stored_as.get(part.name, part.name.removesuffix("_key")),
+            "type": part.input.type if part.type == "string" else part.type,
+            "is_typed": part.type != "string",
+            "case_sensitive": part.case_sensitive,
+        }
+        for part in stage.parts
+    }
+    parts |= {
+        prefix.name: {
+            "name": "prefix",
+            "type": "string",
+            "prefix": prefix.text,
+            "case_sensitive": prefix.case_sensitive,
+            "covers": len(prefix.parts),  # the parts after it
+        }
+        for prefix in stage.prefixes
+    }
+    return {
+        "table": table.name,
+        "feed": stage.feed_name,
+        "parts": [parts[name] for name, _ in key.parts],
+        "separator": key.separator,
+        "width": key.width,
+    }

@@ -1,0 +1,101 @@
+"""Decides which columns may show their values. What cannot be traced counts as personal."""
+
+import re
+from collections.abc import Mapping
+
+from vaultdbt.map.lineage import UNKNOWN, Field, Lineage, fields_of, lineage_of, reachable, reversed_lineage
+from vaultdbt.resolve.tables import Loaded, Mart, Query, Stage, Table, Vault
+
+# For each model, all that dbt builds it from: vault tables by name, anything else by its full relation name.
+Ancestors = Mapping[str, set[str]]
+
+
+class Privacy:
+    def __init__(self, vault: Vault, ancestors: Ancestors) -> None:
+        self._vault, self._ancestors = vault, ancestors
+        self._lineage = lineage_of(vault)
+        self._outputs = reversed_lineage(self._lineage)
+        self._counts_only: set[str] = set()
+        personal = self._personal()
+        # A retired column has left the model, and its mark with it.
+        retired = {Field(t.name, c.name) for t in vault.tables.values() for c in t.columns if c.retired}
+        self._withheld = personal | reachable(retired, self._outputs)
+        if any(column.personal for table in vault.tables.values() for column in table.columns):
+            self._withhold_untraced({field.table for field in personal})
+
+    def shows(self, table: Table, column: str) -> bool:
+        return table.name not in self._counts_only and Field(table.name, column) not in self._withheld
+
+    def shows_rows(self, table: Table) -> bool:
+        if not table.columns:
+            return table.name not in self._counts_only
+        return any(self.shows(table, column.name) for column in table.columns)
+
+    def _personal(self) -> set[Field]:
+        """Marked columns, what they are made from, and all that is made from either."""
+        marked = {field for table in self._vault.tables.values() for field in _marked(table)}
+        personal = reachable(marked, self._lineage) - {UNKNOWN}
+        same_values = self._same_values()
+        while (wider := reachable(reachable(personal, same_values), self._outputs)) != personal:
+            personal = wider
+        return personal
+
+    def _same_values(self) -> Lineage:
+        """A column that is personal in one feed is personal in all that fill it."""
+        copies = [
+            Field(table.name, name)
+            for table in self._vault.tables.values()
+            if isinstance(table, Loaded | Stage)
+            for name in (table.names("key", "payload") if isinstance(table, Loaded) else [p.name for p in table.parts])
+        ]
+        return {field: self._lineage[field] for field in copies}
+
+    def _withhold_untraced(self, with_personal: set[str]) -> None:
+        tables = self._vault.tables
+        retired_feeds = tuple(f"{feed}." for feed in self._vault.retired_feeds)
+        untraced = {UNKNOWN} | {
+            Field(table.name, column.name)
+            for table in tables.values()
+            for column in table.columns
+            if column.personal or any(origin.startswith(retired_feeds) for origin in column.origins)
+        }
+        readers = [table for table in tables.values() if isinstance(table, Stage | Query)]
+        outside = {
+            reader.name: self._ancestors.get(reader.name, set()) - tables.keys()
+            for reader in readers
+            if isinstance(reader, Stage) and reader.name in with_personal
+        }
+        while True:
+            self._withheld |= reachable(untraced, self._outputs)
+            holders = self._counts_only | {field.table for field in self._withheld}
+            exposed = [r for r in readers if r.name not in self._counts_only and self._exposes(r, holders, outside)]
+            if not exposed:
+                return
+            self._counts_only.update(reader.name for reader in exposed)
+            untraced = {field for reader in exposed for field in fields_of(reader)}
+
+    def _exposes(self, reader: Stage | Query, holders: set[str], outside: Ancestors) -> bool:
+        """Whether any of its columns might hold personal data that its own marks do not announce."""
+        if isinstance(reader, Query):
+            sql, by_itself = reader.sql, any(column.personal for column in reader.columns)
+        else:  # a filter tells what its rows have in common
+            hidden = [found.source_name for found in reader.inputs if not self.shows(reader, found.name)]
+            sql, by_itself = reader.origin.sql or "", _mentions(reader.where or "", hidden)
+        others = holders.union(*(read for name, read in outside.items() if name != reader.name)) - {reader.name, ""}
+        # SQL can also name a table without telling dbt.
+        last_names = [re.sub(r"[\"`']", "", name).rpartition(".")[2] for name in others] if sql else []
+        return by_itself or bool(self._ancestors.get(reader.name, set()) & others) or _mentions(sql, last_names)
+
+
+def _marked(table: Table) -> list[Field]:
+    """Where the user put a mark. Other columns only inherit one, as a whole row's JSON does."""
+    if isinstance(table, Mart):
+        names = [derived.name for derived in table.derived]
+    else:
+        names = table.names("key", "payload") if isinstance(table, Stage | Loaded) else []
+    return [Field(table.name, column.name) for column in table.columns if column.personal and column.name in names]
+
+
+def _mentions(sql: str, names: list[str]) -> bool:
+    text = sql.lower()
+    return any(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text) for name in map(str.lower, names) if name in text)

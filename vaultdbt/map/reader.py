@@ -1,0 +1,49 @@
+"""Reads vault tables with SQL that both engines accept, and gives their values as text."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlglot import exp
+
+from vaultdbt.problems import UserError
+from vaultdbt.resolve.tables import Table
+from vaultdbt.warehouse.dbt_session import Warehouse
+from vaultdbt.warehouse.query import with_hex
+
+_LONGEST_VALUE = 200
+
+
+class Reader:
+    def __init__(self, warehouse: Warehouse) -> None:
+        self._warehouse, self._relations = warehouse, warehouse.relations
+
+    def select(self, table: Table, columns: Iterable[str], rest: str = "") -> list[dict[str, Any]]:
+        """`columns` are names; none means all."""
+        return self.rows(f"select {', '.join(map(self.name, columns)) or '*'} from {self.relation(table)} {rest}")
+
+    def rows(self, sql: str) -> list[dict[str, Any]]:
+        headings, rows = self._warehouse.query(sql)
+        return [dict(zip(headings, row, strict=True)) for row in rows]
+
+    def relation(self, table: Table) -> str:
+        if table.name not in self._relations:
+            raise UserError("dbt does not know it. Run `vaultdbt generate`.")
+        return self._relations[table.name]
+
+    def name(self, column: str) -> str:
+        return exp.to_identifier(column, quoted=True).sql(self._warehouse.dialect)
+
+    def literal(self, value: str | bytes | bytearray) -> str:
+        if isinstance(value, str):
+            return exp.Literal.string(value).sql(self._warehouse.dialect)
+        return f"unhex('{value.hex()}')"
+
+
+def as_text(value: Any) -> str | None:
+    if value is None:
+        return None
+    if isinstance(value, datetime) and value.tzinfo:
+        value = value.astimezone(UTC).replace(tzinfo=None)
+    text = str(value).lower() if isinstance(value, bool) else str(with_hex(value))
+    return text if len(text) <= _LONGEST_VALUE else text[:_LONGEST_VALUE] + "…"
