@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from ruamel.yaml import YAML
-from ruamel.yaml.error import YAMLError
+from yaml import YAMLError, safe_load
 
 from vaultdbt.problems import UserError
 
@@ -22,7 +21,7 @@ def read_dbt_project(folder: Path) -> DbtProject:
     if not path.is_file():
         raise UserError(f"{path} does not exist. Run this in a project, or make one with `vaultdbt init`.")
     try:
-        settings = YAML(typ="safe").load(path)
+        settings = safe_load(path.read_bytes())
         models, macros = settings.get("model-paths", ["models"])[0], settings.get("macro-paths", ["macros"])[0]
         return DbtProject(folder, settings["name"], PurePosixPath(models, "vault"), PurePosixPath(macros, "vaultdbt"))
     except (YAMLError, AttributeError, LookupError, TypeError) as error:

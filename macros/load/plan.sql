@@ -175,7 +175,7 @@
     {% if not entry or (link not in vault_memo('loaded') and not vault_inspect(link).trusted) %}
         {{ return(true) }}
     {% endif %}
-    {% for feed in feeds if feed.rows %}
+    {% for feed in feeds if feed.rows and feed.name in vault_facts(link).feeds %}
         {% set read = entry.state.feeds.get(feed.name, {}) %}
         {% set own, its = feed.progress.periods, read.get('periods', []) %}
         {% if 'reread_from' in read or read.get('newest', vault_start_of_time()) < feed.news[-1][1]

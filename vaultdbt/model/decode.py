@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from functools import cache
 from typing import Any, Literal, TypeVar, Union, cast, get_args, get_origin, get_type_hints
 
-from ruamel.yaml import YAML
+import yaml
 
 from vaultdbt.model.document import Items, Mapping, Node, Text, is_blank
 from vaultdbt.problems import Problems, did_you_mean
@@ -144,6 +144,6 @@ def _plain(node: Node) -> Any:
     if isinstance(node, Items):
         return [_plain(item) for item in node]
     if not node.quoted and node.replace(".", "", 1).removeprefix("-").isalnum():
-        typed = YAML(typ="safe").load(str(node))
+        typed = yaml.safe_load(str(node))
         return typed if typed is None or isinstance(typed, int | float) else str(node)
     return None if is_blank(node) else str(node)

@@ -1,6 +1,7 @@
 """Reads one YAML file into texts, lists and mappings that know their place.
 
-Scalars stay text, so a column called `no` or `010` keeps its name.
+Scalars stay text, so a column called `no` or `010` keeps its name. It parses with libyaml, as dbt does:
+ruamel.yaml's Python parser is ten times slower, and its C parser refuses `{at: 10:30}`.
 """
 
 import re
@@ -8,8 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML, events
-from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from yaml import CSafeLoader, MarkedYAMLError, YAMLError, events, parse
 
 from vaultdbt.problems import Place, Problems, did_you_mean
 
@@ -45,12 +45,12 @@ def read_document(path: Path, shown_as: str, problems: Problems) -> Node | None:
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise _Refused(start, f"the file is larger than {MAX_FILE_BYTES:,} bytes. Split it.")
-        return _Builder(YAML(typ="safe").parse(path.read_bytes()), shown_as, problems).document()
+        return _Builder(parse(path.read_bytes(), CSafeLoader), shown_as, problems).document()
     except _Refused as refusal:
         problems.add(*refusal.args)
     except MarkedYAMLError as error:
-        mark = error.problem_mark
-        cause = f"{error.problem} ({error.context})" if error.context else error.problem
+        mark: Any = error.problem_mark
+        cause = f"{error.problem} ({error.context})" if error.context else str(error.problem)
         hint = " Indent with spaces, not tabs." if "cannot start any token" in cause or "tab" in cause else ""
         problems.add(Place(shown_as, mark.line + 1, mark.column + 1), f"not valid YAML: {cause}.{hint}")
     except YAMLError as error:

@@ -116,6 +116,8 @@ def _relation(context: Context, entities: Entities, name: str, link: spec.Link) 
             problems.unknown(hub_name, f"link '{name}' has unknown hub", context.model.hubs)
         elif hub.kind != "hub":
             problems.add(hub_name, f"link '{name}' cannot join the reference '{hub_name}', which has no hash key.")
+        elif role.lower() == name.lower():
+            problems.add(role, f"role '{role}' has the name of its link, so both would give one column. Rename one.")
         elif (named := entities.roles.setdefault(role, hub)) is not hub:
             problems.add(role, f"role '{role}' names the {named.kind} '{named.name}' elsewhere; it can name only one.")
         else:

@@ -7,7 +7,7 @@ from vaultdbt.model import spec
 from vaultdbt.resolve.context import Context
 from vaultdbt.resolve.entities import Entities, Entity, Relation
 from vaultdbt.resolve.names import check_letter_case, check_object_name, slug
-from vaultdbt.resolve.stages import StageBuilder
+from vaultdbt.resolve.stages import StageBuilder, refs_in
 from vaultdbt.resolve.tables import Column, Feed, KeyPart, KeyPrefix, Stage
 
 
@@ -56,8 +56,26 @@ def map_sources(context: Context, entities: Entities) -> Mappings:
             builder = StageBuilder(context, source_name, table_name)
             _TableMapper(builder, entities, mappings).map()
             mappings.stages[builder.feed_name] = builder.build()
+    for name, ways in mappings.keyed.items():
+        mappings.keyed[name] = _true_feeds(
+            context, (entities.keyed.get(name) or entities.links[name]).table, ways, mappings
+        )
     check_letter_case(mappings.satellites, "satellite", context.problems)
     return mappings
+
+
+def _true_feeds(context: Context, table: str, ways: list[Mapping], mappings: Mappings) -> list[Mapping]:
+    """A business table only describes keys that the raw vault holds, or that it reads from their own table."""
+
+    def reads_it(way: Mapping) -> bool:
+        names = list(mappings.stages[way.builder.feed_name].reads)
+        for name in names:
+            composite = context.model.composites.get(name)
+            names += [other for other in refs_in(composite.sql if composite else None) if other not in names]
+        return table in names
+
+    raw = [way for way in ways if way.builder.source.layer == "raw"]
+    return raw or [way for way in ways if not reads_it(way)] or ways
 
 
 class _TableMapper:

@@ -233,6 +233,7 @@ class StageBuilder:
                 Column("row_hash", "binary", "audit", "Tells rejected rows apart."),
                 Column(naming.load_date, "timestamp", "audit", "The row's load date, if it has one."),
                 Column(naming.record_source, "string", "audit", "Where the row came from."),
+                Column("key_hashes", "string", "audit", "The row's hash keys, by which an erasure finds it."),
                 Column("reason", "string", "payload", "Why it was rejected.", personal=personal),
                 Column("source_row", "string", "payload", "The row as JSON.", personal=personal),
             ),

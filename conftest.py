@@ -1,0 +1,29 @@
+"""Chooses the engines. A test runs on all of them unless its `engines` mark names some."""
+
+import os
+
+ENGINES = ("duckdb", "spark", "databricks")
+WORKSPACE = ("DATABRICKS_HOST", "DATABRICKS_HTTP_PATH", "DATABRICKS_TOKEN", "DATABRICKS_CATALOG")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--engine", choices=ENGINES, help="Run only the tests that use a warehouse, on this one.")
+    parser.addoption("--histories", type=int, default=120, help="How many histories the property tests draw.")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "engines(*names): the engines that a test is for")
+
+
+def pytest_generate_tests(metafunc):
+    if "engine" in metafunc.fixturenames:
+        mark = metafunc.definition.get_closest_marker("engines")
+        metafunc.parametrize("engine", mark.args if mark else ENGINES, indirect=True, scope="session")
+
+
+def pytest_collection_modifyitems(config, items):
+    chosen = config.getoption("engine")
+    wanted = {chosen} if chosen else {None, "duckdb", *["databricks"] * all(map(os.environ.get, WORKSPACE))}
+    items[:] = [
+        item for item in items if getattr(getattr(item, "callspec", None), "params", {}).get("engine") in wanted
+    ]

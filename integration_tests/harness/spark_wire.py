@@ -1,0 +1,115 @@
+"""Replaces the wire connection of the real dbt-databricks adapter with one to a Spark Connect server."""
+
+import re
+import time
+import uuid
+import warnings
+from contextlib import ExitStack, contextmanager
+from datetime import UTC, datetime
+from unittest import mock
+
+from databricks.sql.exc import Error
+from databricks.sql.utils import ParamEscaper
+
+from integration_tests.harness.unity import Unity
+
+_TABLE_LISTING = re.compile(r"`information_schema`\.`tables`.*table_schema = '(\w+)'", re.I | re.S)
+
+
+class SparkWire:
+    """Serves as the connection too. `log` has each statement with its duration."""
+
+    def __init__(self, address):
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", FutureWarning)
+            from pyspark.sql import SparkSession
+
+            self.spark = SparkSession.builder.remote(address).create()
+        self.unity, self.log = Unity(), []
+
+    @contextmanager
+    def installed(self):
+        replacements = {
+            "databricks.sql.connect": lambda **_: self,
+            "dbt.adapters.databricks.connections.check_spog_preconditions": lambda **_: None,
+            "dbt.adapters.databricks.connections.SqlUtils.prepare_connection_arguments": lambda *_: {},
+            # The adapter would otherwise build a client for the workspace's API.
+            "dbt.adapters.databricks.credentials.DatabricksCredentials.authenticate": lambda _: mock.Mock(),
+        }
+        with ExitStack() as stack:
+            for name, replacement in replacements.items():
+                stack.enter_context(mock.patch(name, replacement))
+            yield self
+
+    def run(self, statement):
+        """Column names and rows."""
+        if listing := _TABLE_LISTING.search(statement):
+            return ["table_name", "table_type", "file_format", "table_owner", "databricks_table_type"], self._tables(
+                listing[1]
+            )
+        if (rows := self.unity.answer(statement)) is not None:
+            return ["name", "type"], rows
+        frame = self.spark.sql(statement)
+        # Like the Databricks driver, give timestamps with their zone.
+        zoned = [field.dataType.typeName() == "timestamp" for field in frame.schema]
+        rows = [
+            tuple(v.astimezone(UTC) if z and isinstance(v, datetime) else v for v, z in zip(row, zoned, strict=True))
+            for row in frame.collect()
+        ]
+        return frame.columns, rows
+
+    def _tables(self, schema):
+        if not self.spark.catalog.databaseExists(schema):
+            return []
+        views = {row.viewName for row in self.spark.sql(f"show views in {schema}").collect()}
+        names = [row.tableName for row in self.spark.sql(f"show tables in {schema}").collect()]
+        return [
+            (n, "view", None, "owner", None) if n in views else (n, "table", "delta", "owner", "managed") for n in names
+        ]
+
+    def cursor(self):
+        return _Cursor(self)
+
+    def get_session_id_hex(self):
+        return uuid.uuid4().hex
+
+    def close(self):
+        pass
+
+
+class _Cursor:
+    query_id = description = None
+    rowcount = -1
+
+    def __init__(self, wire):
+        self.connection = wire
+
+    def execute(self, statement, bindings=None):
+        statement, started = re.sub(r"^\s*/\*.*?\*/", "", statement, flags=re.S).strip(), time.perf_counter()
+        if bindings:  # seeds
+            statement %= tuple(map(ParamEscaper().escape_item, bindings))
+        try:
+            columns, self.rows = self.connection.run(statement)
+        except Exception as error:
+            raise Error(str(error).partition("JVM stacktrace")[0][:3000]) from None
+        finally:
+            self.connection.log.append((statement, time.perf_counter() - started))
+        self.description = [(name, "string") for name in columns] or None
+        return self
+
+    def schemas(self, *_, **__):
+        return self.execute("show schemas")
+
+    def fetchall(self):
+        return self.rows
+
+    def fetchmany(self, size):
+        return self.rows[:size]
+
+    def fetchone(self):
+        return next(iter(self.rows), None)
+
+    def close(self):
+        pass
+
+    cancel = close

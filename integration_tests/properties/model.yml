@@ -1,0 +1,106 @@
+# Every source table has the same columns; the test adds them.
+hubs:
+  thing: {key: code}
+  partner: {key: code}
+  item: {key: code, views: [current, history]}
+
+references:
+  label: {key: code, columns: [value]}
+
+links:
+  driven: {hubs: [thing, partner], driving_key: thing}
+  sequenced: {hubs: [thing, partner], driving_key: thing}
+  deduplicated: {hubs: [thing, partner], driving_key: thing}
+  listed: {hubs: [thing, partner], driving_key: thing}
+  member: {hubs: [thing, partner], effectivity: true}
+  line: {hubs: [thing, partner]}
+  doubtful: {hubs: [thing, partner], driving_key: thing}
+
+pits:
+  daily: {anchor: item, every: day, start: 2026-01-01, end: 2026-01-06}
+  changes: {anchor: item, every: change}
+
+bridges:
+  now: {anchor: thing, path: [driven]}
+  then: {anchor: thing, path: [driven], every: day, start: 2026-01-01, end: 2026-01-06}
+
+sources:
+  feed:
+    tables:
+      plain_a: &plain
+        deleted_when: deleted
+        keys: {item: code, label: code}
+        satellites:
+          plain: {parent: item, columns: [value, noise], ignore_changes: [noise], views: [current, history]}
+      plain_b: *plain
+      doubtful:
+        deleted_when: deleted
+        on_bad_rows: quarantine
+        keys: {thing: code}
+        satellites:
+          doubtful: {parent: thing, columns: [value]}
+          doubtful_set: {parent: thing, columns: [partner, value], multi_active: true}
+      sequenced:
+        deleted_when: deleted
+        sequence_by: sequence
+        keys: {thing: code, item: code, partner: partner}
+        links: [sequenced]
+        satellites:
+          sequenced: {parent: item, columns: [value]}
+          first: {parent: thing, columns: [value], history: first}
+          latest: {parent: thing, columns: [value], history: latest}
+          tracked: {parent: thing, record_tracking: true}
+      deduplicated:
+        deleted_when: deleted
+        deduplicate_by: sequence
+        stage: cached
+        keys: {thing: code, partner: partner}
+        links: [deduplicated]
+        satellites:
+          deduplicated: {parent: thing, columns: [value]}
+          deduplicated_set: {parent: thing, columns: [partner, value], multi_active: true}
+      snapshot:
+        delivery: snapshot
+        keys: {thing: code, item: code, partner: partner}
+        links: [listed]
+        satellites:
+          snapshot: {parent: item, columns: [value]}
+          snapshot_latest: {parent: thing, columns: [value], history: latest}
+      doubtful_snapshot:
+        delivery: snapshot
+        on_bad_rows: quarantine
+        keys: {thing: code}
+        satellites:
+          doubtful_snapshot: {parent: thing, columns: [value]}
+      sequenced_snapshot:
+        delivery: snapshot
+        sequence_by: sequence
+        keys: {thing: code}
+        satellites:
+          sequenced_snapshot: {parent: thing, columns: [value]}
+      sets:
+        deleted_when: deleted
+        keys: {item: code}
+        satellites:
+          sets: {parent: item, columns: [partner, value], multi_active: true}
+      set_snapshot:
+        delivery: snapshot
+        snapshot_by: day
+        keys: {thing: code, partner: partner}
+        links: [member]
+        satellites:
+          set_snapshot: {parent: thing, columns: [partner, value], multi_active: true}
+      driven_a: &driven
+        deleted_when: deleted
+        keys: {thing: code, partner: partner}
+        links: [driven]
+      driven_b: *driven
+      lines:
+        deleted_when: deleted
+        keys: {thing: code, partner: partner}
+        satellites:
+          line: {parent: line, columns: [value]}
+      doubtful_driven:
+        on_bad_rows: quarantine
+        keys: {thing: code, partner: partner}
+        links: [doubtful]
