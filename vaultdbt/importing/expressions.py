@@ -1,0 +1,41 @@
+"""The few pieces of SQL that an import writes into a model. They run on both engines, and names stay names."""
+
+from collections.abc import Iterable
+
+from vaultdbt.render.escaping import jinja_literal
+from vaultdbt.resolve.names import is_plain, slug
+from vaultdbt.resolve.reserved import is_bare
+
+
+def quoted(column: str) -> str:
+    return column if is_bare(column) else f"{{{{ vault_quote({jinja_literal(column)}) }}}}"
+
+
+def looked_up(source: str, own_schema: str | None, table: str, column: str, matches: Iterable[tuple[str, str]]) -> str:
+    """A column of another table's row. `matches` pairs this table's columns with that one's.
+
+    The other table's columns are renamed, so that none hides a column of this one. Two different values stop the load.
+    """
+    pairs = list(enumerate(matches, start=1))
+    theirs = "".join(f"{quoted(other)} as _match_{n}, " for n, (_, other) in pairs)
+    condition = " and ".join(f"_match_{n} = {quoted(own)}" for n, (own, _) in pairs)
+    message = jinja_literal(f"{source}.{table} gives more than one {column} for one row.")
+    dbt_source = f"{source}_{slug(own_schema)}" if own_schema else source
+    dbt_table = table if is_plain(table) else slug(table)
+    return (
+        f"select case when min(_found) <> max(_found) then {{{{ vault_sql('fail', vault_text({message})) }}}} "
+        f"else max(_found) end from (select {theirs}{quoted(column)} as _found "
+        f"from {{{{ source({jinja_literal(dbt_source)}, {jinja_literal(dbt_table)}) }}}}) as parent where {condition}"
+    )
+
+
+def only_with(column: str, others: Iterable[str]) -> str:
+    return f"case when {' and '.join(f'{quoted(other)} is not null' for other in others)} then {quoted(column)} end"
+
+
+def from_epoch_millis(column: str) -> str:
+    return f"{{{{ vault_sql('from_micros', 'cast(' ~ vault_quote({jinja_literal(column)}) ~ ' as bigint) * 1000') }}}}"
+
+
+def is_one_of(column: str, *texts: str) -> str:
+    return f"lower(cast({quoted(column)} as string)) in ({', '.join(map(repr, texts))})"

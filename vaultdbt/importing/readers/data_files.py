@@ -1,0 +1,193 @@
+"""Reads CSV and Parquet files through DuckDB, and suggests keys from what they hold."""
+
+import os
+import re
+from collections.abc import Sequence
+from itertools import combinations
+from pathlib import Path
+
+import duckdb
+from sqlglot import exp
+
+from vaultdbt.importing.choices import Choices
+from vaultdbt.importing.column_types import type_or_text
+from vaultdbt.importing.deliveries import is_bookkeeping, load_date_of
+from vaultdbt.importing.naming import KEY_SUFFIX, singular, snake
+from vaultdbt.importing.readers.catalogs import duckdb_errors
+from vaultdbt.importing.schema import ForeignKey, Schema, SourceColumn, SourceTable
+from vaultdbt.model import spec
+from vaultdbt.model.types import can_be_key
+from vaultdbt.problems import UserError
+
+_DATA_FILE = re.compile(r"\.(parquet|(csv|tsv|txt)(\.gz)?)$", re.I)
+_MOMENT = r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d(:\d\d(\.\d{1,6})?)?"
+# A column gets a type only if every value has that one reading: 007 and 01/02/2024 stay text.
+_TEXT_TYPES = {
+    "bigint": r"0|-?[1-9]\d{0,17}",
+    "decimal(38,10)": r"-?(0|[1-9]\d{0,17})(\.\d{1,10})?",
+    "boolean": "(?i)true|false",
+    "date": r"\d{4}-\d\d-\d\d",
+    "timestamp_ntz": _MOMENT,
+    "timestamp": rf"{_MOMENT}(Z|[+-]\d\d(:?\d\d)?)",
+}
+_MAX_KEY_CANDIDATES = 6
+
+
+def read_data_files(paths: Sequence[Path], project: Path, choices: Choices, model: spec.Model) -> Schema:
+    files = _DataFiles(paths, project)
+    with files.connection:
+        choices.amend(files.schema)
+        modelled = model.sources.get(choices.source, spec.Source()).tables
+        settled = {table.identifier or name for name, table in modelled.items()}
+        files.suggest_keys(choices.chosen_tables(files.schema), choices.business_keys(files.schema), settled)
+    return files.schema
+
+
+class _DataFiles:
+    def __init__(self, paths: Sequence[Path], project: Path) -> None:
+        self.schema, self.connection = Schema(), duckdb.connect()
+        self.readers: dict[SourceTable, str] = {}
+        self.paths: dict[SourceTable, Path] = {}
+        for path in [file for given in paths for file in self._files_in(given)]:
+            name = _DATA_FILE.sub("", path.name)
+            if other := self.schema.find(name):
+                raise UserError(f"{path} and {self.paths[other]} would both be the table '{name}'. Name only one.")
+            if set(str(path.resolve())) & set("*?["):
+                raise UserError(f"{path}: DuckDB would read this name as a pattern. Rename it without * ? and [.")
+            table = self.schema.add(SourceTable(name, file=Path(os.path.relpath(path, project)).as_posix()))
+            self.paths[table] = path
+            with duckdb_errors(path):
+                (self._read_parquet if path.suffix.lower() == ".parquet" else self._read_csv)(table, path)
+
+    def _files_in(self, path: Path) -> list[Path]:
+        if not path.is_dir():
+            if not _DATA_FILE.search(path.name):
+                raise UserError(f"{path}: the name of a data file ends in .csv, .tsv, .txt or .parquet.")
+            return [path]
+        entries = sorted(path.glob("[!.]*"))
+        files = [e for e in entries if e.is_file() and _DATA_FILE.search(e.name) and e.suffix.lower() != ".txt"]
+        if not files:
+            raise UserError(f"{path} holds no CSV or Parquet file.")
+        if others := [entry.name for entry in entries if entry not in files]:
+            self.schema.notes.append(f"{path}: not read, as they are no CSV or Parquet files: {', '.join(others)}.")
+        return files
+
+    def _read_parquet(self, table: SourceTable, path: Path) -> None:
+        self.readers[table] = f"read_parquet({_text(path)}, union_by_name = true)"
+        for name, written, *_ in self.connection.execute(f"describe from {self.readers[table]}").fetchall():
+            type_ = type_or_text(written, "duckdb", f"{table.name}.{name}", self.schema.notes)
+            table.columns.append(SourceColumn(name, type_))
+
+    def _read_csv(self, table: SourceTable, path: Path) -> None:
+        """With the very options that the stage will read it with."""
+        if not path.stat().st_size:
+            raise UserError(f"{path} is empty. It needs a header line at least.")
+        options = f"{_text(path)}, header = true, all_varchar = true"
+        reader = self.readers[table] = f"read_csv({options}, union_by_name = true)"
+        names = [row[0] for row in self.connection.execute(f"describe from {reader}").fetchall()]
+        self._check_layout(path, options, names)
+        types = self._row(f"select {', '.join(map(_fitting_type, names))} from {reader}")
+        table.columns = [SourceColumn(name, str(type_)) for name, type_ in zip(names, types, strict=True)]
+
+    def _check_layout(self, path: Path, options: str, names: list[str]) -> None:
+        """Faced with uneven lines, DuckDB's reader drops the first ones or stops splitting, and says nothing."""
+        skipped, comment = self._row(f"select SkipRows, Comment from sniff_csv({options})")
+        rule = "The header must be the first line, and every line must have as many fields."
+        if skipped:
+            raise UserError(f"{path}: line {int(str(skipped)) + 1} would be taken as the header. {rule}")
+        if len(names) == 1 and re.search("[,;|\t]", names[0]):
+            raise UserError(f"{path}: its lines cannot be split into the same columns. {rule}")
+        if comment == "#":
+            raise UserError(f"{path}: lines that begin with # would be dropped as comments. Remove or quote them.")
+        if nameless := [name for name in names if re.fullmatch(r"column\d+", name)]:
+            raise UserError(f"{path}: line 1 has no name for field {names.index(nameless[0]) + 1}. {rule}")
+        if re.fullmatch(r"[-\d.,: /]+", names[0]):
+            raise UserError(f"{path}: line 1 holds the value '{names[0]}' where a column name belongs. {rule}")
+
+    def suggest_keys(
+        self, chosen: list[SourceTable], flagged: dict[SourceTable, tuple[str, ...]], settled: set[str]
+    ) -> None:
+        for table in self.schema.tables:
+            with duckdb_errors(self.paths[table]):
+                table.primary_key = flagged.get(table) or self._unique_columns(table)
+                key = ", ".join(table.primary_key)
+                if table in flagged and not self._is_unique(table, flagged[table]):
+                    self.schema.notes.append(f"{table.name}: the key {key} repeats or is empty in some rows.")
+                elif key and table in chosen and table not in flagged and table.name not in settled:
+                    self.schema.notes.append(f"{table.name}: its key is taken to be {key}, which is unique today.")
+        for table in chosen:
+            self._suggest_foreign_keys(table)
+
+    def _unique_columns(self, table: SourceTable) -> tuple[str, ...]:
+        """Any column can be unique by chance, so only the first and those named like keys are tried."""
+        load_date = load_date_of(table)
+        columns = [c for c in table.columns if c is not load_date and not is_bookkeeping(c.name)]
+        names = [c.name for c in columns if can_be_key(c.type or "") and (c is columns[0] or _is_key_name(c.name))]
+        names = names[:_MAX_KEY_CANDIDATES]
+        own = [name for name in names if snake(name) in _key_names(table)]
+        tries: list[tuple[str, ...]] = [(name,) for name in own]
+        tries += [(names[0], *more) for count in range(3) for more in combinations(names[1:], count) if names]
+        if not self._row(f"select count(*) from {self.readers[table]}")[0]:
+            return ()
+        return next((key for key in tries if self._is_unique(table, key)), ())
+
+    def _is_unique(self, table: SourceTable, key: tuple[str, ...]) -> bool:
+        parts = [_key_text(name) for name in key]
+        present = " and ".join(f"{part} <> ''" for part in parts)
+        parts += [_name(load_date.name)] if (load_date := load_date_of(table)) else []
+        distinct = f"count(distinct row({', '.join(parts)})) filter ({present})"
+        return bool(self._row(f"select {distinct} = count(*) from {self.readers[table]}")[0])
+
+    def _suggest_foreign_keys(self, child: SourceTable) -> None:
+        """A column that is named after another file's key, and holds only values of that key."""
+        columns = {snake(column.name): column.name for column in child.columns}
+        declared = {name for key in child.foreign_keys for name in key.columns}
+        for parent in self.schema.tables:
+            if parent is child or len(parent.primary_key) != 1:
+                continue
+            key, noun = snake(parent.primary_key[0]), singular(snake(parent.name))
+            name = columns.get(f"{noun}_{key}" if KEY_SUFFIX.fullmatch(key) else key)
+            if not name or name in declared or (name,) == child.primary_key:
+                continue
+            own, theirs = _key_text(name), _key_text(parent.primary_key[0])
+            strays = f"select {own} from {self.readers[child]} where {own} <> '' except select {theirs}"
+            if self._row(f"select count(*) from ({strays} from {self.readers[parent]})")[0]:
+                option = f"--foreign-key {child.name}.{name}={parent.name}"
+                self.schema.notes.append(f"{child.name}: {name} has values that {parent.name} lacks. To link: {option}")
+            else:
+                child.foreign_keys.append(ForeignKey((name,), parent.name))
+                self.schema.notes.append(f"{child.name}: {name} is taken to refer to {parent.name}.")
+
+    def _row(self, sql: str) -> tuple[object, ...]:
+        return self.connection.execute(sql).fetchall()[0]
+
+
+def _key_names(table: SourceTable) -> list[str]:
+    return ["id", *(f"{singular(snake(table.name))}_{suffix}" for suffix in ("id", "key", "no", "number", "code"))]
+
+
+def _is_key_name(name: str) -> bool:
+    return bool(KEY_SUFFIX.search(snake(name)))
+
+
+def _fitting_type(column: str) -> str:
+    """SQL for the first type that all values of a text column have."""
+    cell = _name(column)
+    fits = (
+        f"when bool_and(regexp_full_match({cell}, '{pattern}') and try_cast({cell} as {type_.removesuffix('_ntz')}) "
+        f"is not null) filter ({cell} is not null) then '{type_}'"
+        for type_, pattern in _TEXT_TYPES.items()
+    )
+    return f"case {' '.join(fits)} else 'string' end"
+
+
+def _key_text(column: str) -> str:
+    return f"upper(trim(cast({_name(column)} as string)))"
+
+
+def _name(column: str) -> str:
+    return exp.to_identifier(column, quoted=True).sql("duckdb")
+
+
+def _text(path: Path) -> str:
+    return exp.Literal.string(str(path.resolve())).sql("duckdb")

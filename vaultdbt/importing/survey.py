@@ -1,0 +1,185 @@
+"""Sorts a source's tables: which are in the model already, which are new, and which cannot be modelled."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+
+from vaultdbt.importing.choices import Choices
+from vaultdbt.importing.deliveries import delivery_of, is_bookkeeping, load_date_of
+from vaultdbt.importing.naming import hubs_by_role
+from vaultdbt.importing.proposal import MAX_TABLES, Proposal
+from vaultdbt.importing.schema import ForeignKey, Schema, SourceTable, lower
+from vaultdbt.model import spec
+from vaultdbt.model.types import can_be_key
+from vaultdbt.problems import Problems, UserError
+from vaultdbt.resolve.names import check_column_name
+
+
+@dataclass(eq=False)
+class Subject:
+    """A source table that has a place in the model, or is about to get one."""
+
+    table: SourceTable
+    key: tuple[str, ...]  # the columns of its business key
+    name: str = ""  # in the model
+    modelled: spec.Table | None = None  # as the model has it now
+    hub: str | None = None  # without one it is a link
+    role: str = ""  # under which its own key stands in `keys`
+    relations: list["Relation"] = field(default_factory=list)
+    is_chosen: bool = True
+
+    @property
+    def is_read_whole(self) -> bool:
+        if self.modelled:
+            return not (self.modelled.loaded_at or self.modelled.delivery == "change_feed" or self.modelled.retired)
+        return "loaded_at" not in delivery_of(self.table)
+
+
+@dataclass
+class Relation:
+    """A foreign key whose parent is known."""
+
+    columns: tuple[str, ...]
+    parent: Subject
+    parent_columns: tuple[str, ...]
+
+    @property
+    def label(self) -> str:
+        return f"{', '.join(self.columns)} -> {self.parent.table.name}"
+
+    @property
+    def key_columns(self) -> tuple[str, ...]:
+        """The child's columns in the order of the parent's business key; empty if they do not hold all of it."""
+        own = dict(zip(lower(self.parent_columns), self.columns, strict=True))
+        wanted = lower(self.parent.key)
+        return tuple(own[name] for name in wanted) if own.keys() >= set(wanted) else ()
+
+
+class Survey:
+    def __init__(self, schema: Schema, model: spec.Model, choices: Choices, proposal: Proposal) -> None:
+        self.schema, self.choices, self.notes, self.memory = schema, choices, proposal.notes, proposal.memory
+        self.source = model.sources.get(choices.source, spec.Source())
+        self.hub_of_role = hubs_by_role(model)
+        self.subjects: dict[SourceTable, Subject] = {}
+        choices.amend(schema)
+        chosen = choices.chosen_tables(schema)
+        if len(chosen) > MAX_TABLES:
+            raise UserError(f"One import takes {MAX_TABLES:,} tables at most, not {len(chosen):,}. Pick with --table.")
+        flagged, modelled = choices.business_keys(schema), self._modelled_tables()
+        for table, name in modelled.items():
+            self._add_modelled(table, name, flagged.get(table))
+            self.subjects[table].is_chosen = table in chosen
+        for table in chosen:
+            if table not in modelled:
+                self._add_new(table, flagged.get(table))
+        for subject in self.subjects.values():
+            if subject.is_chosen:
+                self._relate(subject)
+
+    def _modelled_tables(self) -> dict[SourceTable, str]:
+        found: dict[SourceTable, str] = {}
+        for name, entry in self.source.tables.items():
+            real_name = entry.identifier or name
+            table = self.schema.find(real_name, near=entry.schema or self.source.schema)
+            if table and entry.schema and table.schema and entry.schema.lower() != table.schema.lower():
+                table = None if self._spans_schemas() else table
+            if table:
+                found.setdefault(table, name)
+            elif not (entry.retired or entry.ref or entry.sql):
+                self.notes.append(f"{name}: not in this input. It stays; if it is gone, mark it `retired: true`.")
+        return found
+
+    def _spans_schemas(self) -> bool:
+        return self.schema.in_warehouse or len({table.schema for table in self.schema.tables}) > 1
+
+    def _add_modelled(self, table: SourceTable, name: str, flagged: tuple[str, ...] | None) -> None:
+        """The model says which hub the table describes, and by which key, whatever has been renamed."""
+        entry = self.source.tables[name]
+        roles = [role for role in entry.keys if role in self.hub_of_role]
+        own = [satellite.parent for satellite in entry.satellites.values() if satellite.parent in roles]
+        own += [role for role in roles if set(lower(entry.keys[role])) == set(lower(table.primary_key))]
+        own += roles if len(roles) == 1 and not entry.links else []
+        subject = self.subjects[table] = Subject(table, table.primary_key, name, entry)
+        if own:
+            subject.role, subject.hub, subject.key = own[0], self.hub_of_role[own[0]], tuple(entry.keys[own[0]])
+        if flagged and lower(flagged) != lower(subject.key):
+            self.notes.append(f"{name}: --key is not applied, as the table is in the model. Change its key there.")
+
+    def _add_new(self, table: SourceTable, flagged: tuple[str, ...] | None) -> None:
+        if memory_key(table) in self.memory and not self.choices.names(table):
+            self.notes.append(f"{table.name}: left out, as you removed it. To bring it back, name it with --table.")
+        elif cause := _unusable(table):
+            self.notes.append(f"{table.full_name}: skipped, as {cause}.")
+        elif key := flagged or self._own_key(table):
+            inexact = [c for name in key if (c := table.column(name)) and not can_be_key(c.type or "string")]
+            if not inexact:
+                self.subjects[table] = Subject(table, key)
+                return
+            cause = f"its key {inexact[0].name} is a {inexact[0].type}, which has no exact text"
+            self.notes.append(f"{table.full_name}: skipped, as {cause}. Flag another with --key.")
+        else:
+            self.notes.append(f"{table.full_name}: skipped, as it has no key. Flag one: --key {table.name}=COLUMN")
+
+    def _own_key(self, table: SourceTable) -> tuple[str, ...]:
+        load_date = load_date_of(table)
+        content = [c.name for c in table.columns if c is not load_date and not is_bookkeeping(c.name)]
+        if key := table.spelt(table.primary_key):
+            return tuple(name for name in key if name in content) or key  # a landing table adds its load date to it
+        for key in map(table.spelt, table.unique_keys):
+            if key and set(key) <= set(content):
+                self.notes.append(f"{table.name}: it has no primary key, so the unique {', '.join(key)} is its key.")
+                return key
+        referring = {name for foreign in table.foreign_keys for name in table.spelt(foreign.columns)}
+        return tuple(content) if table.foreign_keys[1:] and referring == set(content) else ()
+
+    def _relate(self, child: Subject) -> None:
+        for foreign in dict.fromkeys(child.table.foreign_keys):
+            found = self._relation(child, foreign)
+            if isinstance(found, str):
+                self.leave_alone(child, f"{', '.join(foreign.columns)} -> {foreign.parent}", found)
+            elif not any(
+                known.parent is found.parent and {*known.columns} == {*found.columns} for known in child.relations
+            ):
+                child.relations.append(found)
+
+    def _relation(self, child: Subject, foreign: ForeignKey) -> Relation | str:
+        """The relation, or why it cannot be a link."""
+        table = self.schema.find(foreign.parent, foreign.parent_schema, child.table.schema)
+        parent = self.subjects.get(table) if table else None
+        if not parent:
+            return f"{foreign.parent} is not in the model"
+        if parent.modelled and not parent.hub:
+            return f"{foreign.parent} has no hub"
+        columns = child.table.spelt(foreign.columns)
+        parent_columns = parent.table.spelt(foreign.parent_columns or parent.table.primary_key or parent.key)
+        if len(columns) != len(parent_columns):
+            parent_columns = parent.table.spelt(parent.key) if not foreign.parent_columns else ()
+        if not columns or len(columns) != len(parent_columns):
+            return f"its columns do not match the key of {foreign.parent}"
+        if not all(can_be_key(c.type or "string") for c in child.table.columns if c.name in columns):
+            return "its type has no exact text"
+        relation = Relation(columns, parent, parent_columns)
+        # A lookup is only right when both tables show the same moment.
+        can_look_up = child.is_read_whole and parent.is_read_whole and parent.table.spelt(parent.key)
+        if not relation.key_columns and not can_look_up:
+            return f"it does not hold the business key of {foreign.parent}, and only full reads can look that up"
+        return relation
+
+    def leave_alone(self, child: Subject, relationship: str, cause: str) -> None:
+        self.notes.append(f"{child.table.name}: no link for {relationship}, as {cause}.")
+
+
+def memory_key(table: SourceTable) -> str:
+    return table.full_name.lower()
+
+
+def _unusable(table: SourceTable) -> str | None:
+    names = [column.name for column in table.columns]
+    if re.search(r'["`\x00-\x1f]|\$\{', table.full_name):
+        return "dbt cannot quote its name"
+    if repeated := [name for name, count in Counter(lower(names)).items() if count > 1]:
+        return f"two of its columns are called '{repeated[0]}' once letter case is ignored, as it is on Databricks"
+    problems = Problems()
+    for name in names:
+        check_column_name(name, problems)
+    return problems.found[0].message.rstrip(".") if problems.found else None
