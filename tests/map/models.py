@@ -2,7 +2,11 @@
 
 import json
 import random
+import re
 
+from click.testing import CliRunner
+
+from vaultdbt.cli import main
 from vaultdbt.scaffold import scaffold
 
 NOUNS = """account address asset branch campaign carrier claim contract customer device employee invoice
@@ -15,6 +19,21 @@ def project(folder, model):
     text = model if isinstance(model, str) else json.dumps(model, indent=1)
     (folder / "vault" / "model.yml").write_text(text, encoding="utf-8")
     return folder
+
+
+def run_map(folder, *options):
+    return CliRunner().invoke(main, ["map", str(folder), *options], catch_exceptions=False)
+
+
+def mapped(folder, *options):
+    """The path of the project's page."""
+    result = run_map(folder, "--output", str(folder / "map.html"), *options)
+    assert result.exit_code == 0, result.output
+    return folder / "map.html"
+
+
+def content_of(page):
+    return json.loads(re.search(r'type="application/json">(.*?)</script>', page.read_text(encoding="utf-8"))[1])
 
 
 def large_model(hub_count=80):

@@ -29,6 +29,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 def map_(target: "Target", output: Path | None, form: str, data: bool, rows: int, keys: tuple[str, ...]) -> None:
     """Draw the vault, as one HTML page that works offline."""
     from vaultdbt.map.dbml import dbml
+    from vaultdbt.map.extract import read_extract
     from vaultdbt.map.mermaid import mermaid
     from vaultdbt.map.page import page
     from vaultdbt.resolve import load_vault
@@ -40,8 +41,6 @@ def map_(target: "Target", output: Path | None, form: str, data: bool, rows: int
         raise click.UsageError("--key needs --data.")
     vault, extract = load_vault(target.folder), None
     if data:
-        from vaultdbt.map.extract import read_extract
-
         extract = read_extract(vault, target, rows, keys)
         for failure in extract.failures:
             click.echo(failure, err=True)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from vaultdbt.map.lineage import Field, Lineage, lineage_of, reachable
+from vaultdbt.map.lineage import UNKNOWN, Field, Lineage, lineage_of, reachable
 from vaultdbt.render.environment import Templates
 from vaultdbt.render.project import render_sql
 from vaultdbt.resolve.tables import (
@@ -33,7 +33,8 @@ _HISTORIES = {
 
 
 def catalogue(vault: Vault, project: Path) -> list[dict[str, Any]]:
-    templates, lineage = Templates(vault, project), lineage_of(vault)
+    templates = Templates(vault, project)
+    lineage = {field: inputs for field, inputs in lineage_of(vault).items() if UNKNOWN not in inputs}
     stages = [table for table in vault.tables.values() if isinstance(table, Stage)]
     delivered = {
         Field(stage.name, found.name): f"{stage.feed_name}.{found.source_name}"

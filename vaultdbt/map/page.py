@@ -4,25 +4,22 @@ import base64
 import hashlib
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from vaultdbt.dbt_project import read_dbt_project
 from vaultdbt.map.catalogue import catalogue
+from vaultdbt.map.extract import Extract
 from vaultdbt.map.graph import COLOURS, model_graph
 from vaultdbt.map.hash_keys import hash_box
 from vaultdbt.map.layout import diagrams
 from vaultdbt.resolve.tables import Vault
 
-if TYPE_CHECKING:  # it brings in dbt, which takes seconds
-    from vaultdbt.map.extract import Extract
-
 _ASSETS = Path(__file__).parent / "assets"
 _SCRIPTS = ("shared", "viewport", "diagram", "layers", "details", "hashing", "hash_box", "timeline", "search", "app")
 
 
-def page(vault: Vault, project: Path, extract: "Extract | None" = None) -> str:
+def page(vault: Vault, project: Path, extract: Extract | None = None) -> str:
     content = {
         "tables": catalogue(vault, project),
         "diagrams": diagrams(model_graph(vault)),

@@ -20,7 +20,7 @@ class Privacy:
         # A retired column has left the model, and its mark with it.
         retired = {Field(t.name, c.name) for t in vault.tables.values() for c in t.columns if c.retired}
         self._withheld = personal | reachable(retired, self._outputs)
-        if any(column.personal for table in vault.tables.values() for column in table.columns):
+        if retired or any(column.personal for table in vault.tables.values() for column in table.columns):
             self._withhold_untraced({field.table for field in personal})
 
     def shows(self, table: Table, column: str) -> bool:
@@ -61,7 +61,7 @@ class Privacy:
         }
         readers = [table for table in tables.values() if isinstance(table, Stage | Query)]
         outside = {
-            reader.name: self._ancestors.get(reader.name, set()) - tables.keys()
+            reader.name: self._read_from_outside(reader)
             for reader in readers
             if isinstance(reader, Stage) and reader.name in with_personal
         }
@@ -74,13 +74,19 @@ class Privacy:
             self._counts_only.update(reader.name for reader in exposed)
             untraced = {field for reader in exposed for field in fields_of(reader)}
 
+    def _read_from_outside(self, stage: Stage) -> set[str]:
+        """The sources, seeds and user's models behind a stage, but for those that it reaches through the vault."""
+        ancestors = self._ancestors.get(stage.name, set())
+        inside = ancestors & self._vault.tables.keys()
+        return ancestors.difference(inside, *(self._ancestors[name] for name in inside))
+
     def _exposes(self, reader: Stage | Query, holders: set[str], outside: Ancestors) -> bool:
         """Whether any of its columns might hold personal data that its own marks do not announce."""
-        if isinstance(reader, Query):
-            sql, by_itself = reader.sql, any(column.personal for column in reader.columns)
-        else:  # a filter tells what its rows have in common
+        sql = reader.sql if isinstance(reader, Query) else reader.origin.sql or ""
+        by_itself = bool(sql) and any(column.personal for column in reader.columns)
+        if isinstance(reader, Stage) and reader.where:  # a filter tells what its rows have in common
             hidden = [found.source_name for found in reader.inputs if not self.shows(reader, found.name)]
-            sql, by_itself = reader.origin.sql or "", _mentions(reader.where or "", hidden)
+            by_itself |= _mentions(reader.where, hidden)
         others = holders.union(*(read for name, read in outside.items() if name != reader.name)) - {reader.name, ""}
         # SQL can also name a table without telling dbt.
         last_names = [re.sub(r"[\"`']", "", name).rpartition(".")[2] for name in others] if sql else []

@@ -1,6 +1,6 @@
 """Reads vault tables with SQL that both engines accept, and gives their values as text."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
 
@@ -11,6 +11,7 @@ from vaultdbt.resolve.tables import Table
 from vaultdbt.warehouse.dbt_session import Warehouse
 from vaultdbt.warehouse.query import with_hex
 
+Row = dict[str, Any]
 _LONGEST_VALUE = 200
 
 
@@ -18,13 +19,16 @@ class Reader:
     def __init__(self, warehouse: Warehouse) -> None:
         self._warehouse, self._relations = warehouse, warehouse.relations
 
-    def select(self, table: Table, columns: Iterable[str], rest: str = "") -> list[dict[str, Any]]:
+    def select(self, table: Table, columns: Sequence[str], rest: str = "") -> list[Row]:
         """`columns` are names; none means all."""
-        return self.rows(f"select {', '.join(map(self.name, columns)) or '*'} from {self.relation(table)} {rest}")
+        return self.rows(
+            f"select {', '.join(map(self.name, columns)) or '*'} from {self.relation(table)} {rest}", columns
+        )
 
-    def rows(self, sql: str) -> list[dict[str, Any]]:
+    def rows(self, sql: str, names: Sequence[str] = ()) -> list[Row]:
+        """`names` replace the headings, which a warehouse may spell in another letter case."""
         headings, rows = self._warehouse.query(sql)
-        return [dict(zip(headings, row, strict=True)) for row in rows]
+        return [dict(zip(names or headings, row, strict=True)) for row in rows]
 
     def relation(self, table: Table) -> str:
         if table.name not in self._relations:

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import sqlglot
-from sqlglot import exp
+from sqlglot import TokenType, exp
 from sqlglot.errors import SqlglotError, TokenError
-from sqlglot.tokens import TokenType
 
 from vaultdbt.problems import UserError
 from vaultdbt.warehouse.dbt_session import Warehouse

@@ -13,15 +13,21 @@ const diagram = {
     byId("zoom-in").onclick = () => this.viewport.zoom(1.4);
     byId("zoom-out").onclick = () => this.viewport.zoom(1 / 1.4);
     byId("zoom-fit").onclick = () => this.viewport.fit();
-    // The first click opens the details and moves the boxes, so the second may land anywhere.
     byId("diagram").addEventListener("click", (event) => {
       if (event.detail > 1 || this.viewport.wasDragged) return;
       go({ table: event.target.closest("[data-table]")?.dataset.table ?? "" });
     });
-    byId("diagram").addEventListener("dblclick", () => {
-      if (tables.get(this.selected)?.kind === "hub") go({ focus: this.selected, table: "" });
-    });
-    const kinds = new Set(vault.diagrams.whole.boxes.map(([name]) => tables.get(name).kind));
+    // A first click opens the details and moves the boxes, so the second of a double-click may land anywhere.
+    let firstClicked;
+    const onClick = (event) => {
+      if (event.detail === 1) firstClicked = event.target.closest("#diagram [data-table]")?.dataset.table;
+      else if (event.detail === 2 && tables.get(firstClicked)?.kind === "hub") {
+        event.stopPropagation();
+        go({ focus: firstClicked, table: "" });
+      }
+    };
+    document.addEventListener("click", onClick, { capture: true });
+    const kinds = new Set(vault.tables.filter(({ name }) => this.has(name, "")).map(({ kind }) => kind));
     fill(byId("legend"), [...kinds].map((kind) => html("span", { class: kind }, kindName(kind))));
     if (!kinds.size) fill(byId("legend"), "The model has no hubs yet.");
   },
@@ -35,7 +41,10 @@ const diagram = {
     const isDrawn = this.boxes.has(table);
     const touching = new Set(this.lines.filter((line) => line.child === table || line.parent === table));
     const near = new Set([table, ...[...touching].flatMap((line) => [line.child, line.parent])]);
-    for (const line of this.lines) line.element.classList.toggle("lit", touching.has(line));
+    for (const line of this.lines) {
+      line.element.classList.toggle("lit", touching.has(line));
+      line.element.classList.toggle("faded", isDrawn && !touching.has(line));
+    }
     for (const [name, { element }] of this.boxes) {
       element.classList.toggle("selected", name === table);
       element.classList.toggle("faded", isDrawn && !near.has(name));
@@ -45,7 +54,7 @@ const diagram = {
   },
 
   draw(focus) {
-    const { boxes, lines } = this.layout(focus);
+    const { boxes, frames, lines } = this.layout(focus);
     this.focus = byId("focus").value = focus;
     this.lines = lines.map((line) => ({ ...line, element: this.line(line) }));
     this.boxes = new Map(boxes.map(([name, x, y, width, height]) => [name, { name, x, y, width, height }]));
@@ -54,11 +63,17 @@ const diagram = {
     const landmarks = placed
       .filter(({ name }) => tables.get(name).kind === "hub")
       .map(({ name, x, y }) => svg("text", { class: "landmark", x, y, "data-table": name }, tables.get(name).subject));
-    fill(byId("scene"), [...this.lines, ...placed].map(({ element }) => element), landmarks);
+    const elements = (items) => items.map(({ element }) => element);
+    const backdrops = frames.map(([x, y, width, height]) =>
+      svg("rect", { class: "stack", x: x - width / 2, y: y - height / 2, width, height, rx: 10 }),
+    );
+    fill(byId("scene"), elements(this.lines), backdrops, elements(placed), landmarks);
     this.viewport.show(placed);
+    if (focus) this.viewport.reveal(this.boxes.get(focus));
   },
 
   line({ points, label, is_derived }) {
+    if (!points.length) return svg("g"); // the child stands right under its parent
     const middle = (points.length - 1) / 2;
     const [x, y] = [0, 1].map((axis) => (points[Math.floor(middle)][axis] + points[Math.ceil(middle)][axis]) / 2);
     const roles = label ? label.split(", ") : [];

@@ -57,6 +57,6 @@ const hashBox = {
 
   rule(part) {
     const letters = isUpperCased(part, this.recipe) ? "upper-cased" : "letter case kept";
-    return html("small", {}, part.type === "string" ? `trimmed, ${letters}` : `the one text of this ${part.type}`);
+    return html("small", {}, part.type === "string" ? `trimmed, ${letters}` : `the ${part.type} in its standard spelling`);
   },
 };

@@ -27,8 +27,7 @@ const search = {
   },
 
   list(words) {
-    const drawn = new Set(diagram.layout("").boxes.map(([name]) => name));
-    const order = ({ table, rank }) => 2 * rank + !drawn.has(table.name);
+    const order = ({ table, rank }) => 2 * rank + !diagram.has(table.name, "");
     const found = [...tables.values()].map((table) => this.match(table, words)).filter(Boolean);
     const entry = ({ table, where }) =>
       html("button", { class: table.kind, onclick: () => this.open(table.name) }, html("b", {}, table.name), html("small", {}, where));

@@ -1,7 +1,7 @@
 // Pans and zooms the diagram.
 
 class Viewport {
-  static LEGIBLE = 0.5; // below this scale, only hubs are labelled
+  static LEGIBLE = 0.45; // below this scale, only hubs are labelled
   static LARGEST_FIT = 1.25;
 
   constructor(frame, scene) {
@@ -39,7 +39,7 @@ class Viewport {
     const { width, height } = this.size;
     const [x, y] = [this.x + box.x * this.scale, this.y + box.y * this.scale];
     const isInside = x > 40 && x < width - 40 && y > 20 && y < height - 20;
-    if (!isInside || this.scale < Viewport.LEGIBLE) this.centre(box.x, box.y, Math.max(this.scale, 0.9));
+    if (!isInside || this.scale < Viewport.LEGIBLE) this.centre(box.x, box.y, Math.max(this.scale, 0.75));
   }
 
   centre(x, y, scale) {

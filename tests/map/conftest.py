@@ -1,0 +1,1 @@
+from tests.map.browser import browser, visit  # noqa: F401

@@ -1,0 +1,191 @@
+"""The page, as a reader meets it in a browser."""
+
+from itertools import combinations
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.map.models import content_of, large_model, mapped, project, run_map
+from vaultdbt.scaffold import scaffold
+
+MARKUP = """</script><img src=x onerror="document.title='ran'"><!-- {{ 7 * 7 }} &amp; \u2028 '\\"""
+
+
+@pytest.fixture(scope="module")
+def example(tmp_path_factory):
+    scaffold(folder := tmp_path_factory.mktemp("example"), "wholesale")
+    return mapped(folder)
+
+
+@pytest.fixture(scope="module")
+def large(tmp_path_factory):
+    return mapped(project(tmp_path_factory.mktemp("large"), large_model()))
+
+
+def box(page, name):
+    return page.locator(f'.box[data-table="{name}"]')
+
+
+def names(page, selector):
+    return {element.get_attribute("data-table") for element in page.locator(selector).all()}
+
+
+def test_hubs_are_blue_links_green_and_satellites_yellow(visit, example):
+    page = visit(example)
+    fills = {
+        "hub_order": "rgb(207, 227, 251)",
+        "link_order_line": "rgb(205, 238, 214)",
+        "sat_order": "rgb(253, 240, 189)",
+    }
+    for name, fill in fills.items():
+        expect(box(page, name).locator("rect")).to_have_css("fill", fill)
+
+
+def test_a_small_model_opens_whole_and_legible(visit, example):
+    page = visit(example)
+    for table in page.locator(".box").all():
+        expect(table).to_be_in_viewport(ratio=1)
+        label, outline = table.locator(".name").bounding_box(), table.locator("rect").bounding_box()
+        assert label["height"] >= 12 and label["width"] < outline["width"]
+    assert len(names(page, ".box.hub, .box.link, .box.satellite")) == 10
+
+
+def test_a_table_shows_its_purpose_columns_keys_origins_and_sql(visit, example):
+    page = visit(example)
+    box(page, "link_order_line").click()
+    expect(page.locator(".purpose")).to_have_text("A product on an order.")
+    expect(page.locator(".columns tr", has_text="product_hk")).to_contain_text("erp.order_lines.sku")
+    expect(page.locator(".key", has_text="Unique")).to_contain_text("order_hk, product_hk, line_no")
+    page.get_by_role("button", name="SQL").click()
+    expect(page.locator("pre")).to_contain_text("ref('stg_erp_order_lines')")
+
+
+def test_origins_are_traced_through_derived_columns_and_bridges(example):
+    tables = {table["name"]: table for table in content_of(example)["tables"]}
+    origins = {column["name"]: column.get("origins") for column in tables["fact_sales"]["columns"]}
+    assert origins["revenue"] == ["erp.order_lines.quantity", "erp.order_lines.unit_price", "erp.orders.status"]
+    assert origins["customer_hk"] == ["erp.orders.customer_no"]
+
+
+def test_a_double_click_focuses_on_a_hub_and_back_undoes_it(visit, example):
+    page = visit(example)
+    box(page, "hub_customer").dblclick()
+    expect(page.locator("#focus")).to_have_value("hub_customer")
+    assert names(page, ".box.hub") == {"hub_customer", "hub_order"}
+    assert names(page, ".box.satellite") == {"sat_customer", "sat_order_customer_effectivity"}
+    page.go_back()
+    expect(box(page, "hub_product")).to_be_visible()
+
+
+def test_zoom_pan_and_fit(visit, example):
+    page = visit(example)
+    hub = box(page, "hub_order")
+    fitted = hub.bounding_box()
+    page.click("#zoom-in")
+    zoomed = hub.bounding_box()
+    assert zoomed["width"] == pytest.approx(1.4 * fitted["width"], abs=1)
+    hub.hover()
+    page.mouse.down()
+    page.mouse.move(900, 200, steps=4)
+    page.mouse.up()
+    assert hub.bounding_box()["x"] > zoomed["x"] + 100
+    expect(page.locator("#details")).to_be_hidden()
+    page.click("#zoom-fit")
+    assert hub.bounding_box() == fitted
+
+
+def test_search_finds_a_table_by_a_column(visit, example):
+    page = visit(example)
+    page.keyboard.press("/")
+    page.keyboard.type("CREDIT_lim")
+    page.keyboard.press("Enter")
+    expect(page.locator(".box.selected")).to_have_attribute("data-table", "sat_customer")
+    page.fill("#search", "no such thing")
+    expect(page.locator("#matches")).to_have_text("Nothing matches.")
+
+
+def test_the_layer_map_switches_to_the_medallion_view(visit, example):
+    page = visit(example, "view=layers")
+    assert names(page, '[data-layer="mart"] .chip') == {"dim_customer", "dim_product", "fact_sales"}
+    expect(page.locator(".zone")).to_have_count(0)
+    page.get_by_role("button", name="Medallion").click()
+    assert {"erp.orders", "stg_erp_orders"} < names(page, ".bronze .chip")
+    assert {"hub_order", "pit_order"} < names(page, ".silver .chip")
+    assert names(page, ".gold .chip") == {"dim_customer", "dim_product", "fact_sales"}
+
+
+def test_the_layer_map_traces_a_table(visit, example):
+    page = visit(example, "view=layers")
+    page.click('.chip[data-table="sat_product"]')
+    lineage = {"erp.products", "stg_erp_products", "sat_product", "sat_product_current", "dim_product"}
+    assert names(page, "#zones .chip:not(.faded)") == lineage
+
+
+def test_no_boxes_overlap_at_500_tables(large):
+    diagrams = content_of(large)["diagrams"]
+    assert len(diagrams["whole"]["boxes"]) > 500
+    for diagram in [diagrams["whole"], *diagrams["around"].values()]:
+        for (one, x, y, width, height), (other, x2, y2, width2, _) in combinations(diagram["boxes"], 2):
+            assert abs(x - x2) >= (width + width2) / 2 or abs(y - y2) >= height, (one, other)
+
+
+def test_at_500_tables_hubs_are_named_and_search_leads_to_a_legible_table(visit, large):
+    page = visit(large)
+    expect(page.locator(".landmark:visible")).to_have_count(80)
+    page.fill("#search", "sat_policy_2_status")
+    page.keyboard.press("Enter")
+    label = box(page, "sat_policy_2_status").locator(".name")
+    expect(label).to_be_in_viewport(ratio=1)
+    assert label.bounding_box()["height"] >= 10
+    page.select_option("#focus", "hub_policy_2")
+    assert 5 < page.locator(".box").count() < 30
+
+
+def test_model_text_stays_text(visit, tmp_path):
+    column = "</b><u>no</u>"
+    table = {
+        "description": MARKUP,
+        "record_source": MARKUP,
+        "columns": {"id": "string", column: {"type": "string", "description": MARKUP}},
+        "keys": {"thing": "id"},
+        "satellites": {"thing": {"parent": "thing", "description": MARKUP, "columns": {"label": column}}},
+    }
+    model = {
+        "hubs": {"thing": {"key": "id", "prefixed": True}},
+        "sources": {"app": {"key_prefix": MARKUP, "tables": {"constructor": table}}},
+    }
+    page = visit(mapped(project(tmp_path, model)), "table=sat_thing")
+    assert page.text_content(".purpose") == MARKUP
+    expect(page.locator(".columns")).to_contain_text(f"app.constructor.{column}")
+    page.fill("#search", "onerror")
+    for view in ("Layers", "Hash keys"):
+        page.get_by_role("button", name=view, exact=True).click()
+        expect(page.locator("img, u")).to_have_count(0)
+    assert page.input_value("#hash-inputs input:disabled") == MARKUP
+    assert page.title() != "ran"
+
+
+def test_an_empty_model_and_a_strange_address_still_give_a_page(visit, tmp_path):
+    page = visit(mapped(project(tmp_path, "hubs: {}")), "view=timeline&table=__proto__&focus=x")
+    expect(page.locator("#legend")).to_have_text("The model has no hubs yet.")
+
+
+def test_without_data_the_page_is_the_same_each_time_and_names_no_path(large):
+    before = large.read_text(encoding="utf-8")
+    assert mapped(large.parent).read_text(encoding="utf-8") == before
+    assert str(large.parent) not in before
+    assert content_of(large)["samples"] is None
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--data", "--format", "dbml"], "--data needs the HTML page"),
+        (["--key", "customer=1"], "--key needs --data"),
+        (["--data", "--key", "custmer=1"], "'custmer' is no hub. Did you mean 'customer'?"),
+        (["--data", "--key", "customer"], "write it as customer=<customer_no>"),
+    ],
+)
+def test_bad_options_are_explained(example, options, message):
+    result = run_map(example.parent, *options)
+    assert result.exit_code and message in result.output
