@@ -17,7 +17,7 @@ class Choices:
     tables: tuple[str, ...] = ()  # patterns
     excluded: tuple[str, ...] = ()  # patterns
     keys: tuple[str, ...] = ()  # TABLE=COLUMN,...
-    foreign_keys: tuple[str, ...] = ()  # TABLE.COLUMN,...=PARENT
+    foreign_keys: tuple[str, ...] = ()  # TABLE.COLUMN,...=PARENT[.COLUMN,...]
     hubs: tuple[str, ...] = ()  # TABLE=HUB
     loaded_at: tuple[str, ...] = ()  # COLUMN or TABLE=COLUMN
     integration_keys: IntegrationKeys = field(default_factory=IntegrationKeys)
@@ -46,14 +46,7 @@ class Choices:
 
     def amend(self, schema: Schema) -> None:
         for given in self.foreign_keys:
-            child, _, parent_name = given.partition("=")
-            table_name, _, columns = child.rpartition(".")
-            if not (table_name and columns and parent_name):
-                raise UserError(f"--foreign-key {given}: write it as TABLE.COLUMN,...=PARENT.")
-            asked_by = f"--foreign-key {given}"
-            table, parent = _table(schema, table_name, asked_by), _table(schema, parent_name, asked_by)
-            key = ForeignKey(_columns(table, columns.split(","), asked_by), parent.name, (), parent.schema)
-            table.foreign_keys = [*(k for k in table.foreign_keys if lower(k.columns) != lower(key.columns)), key]
+            self._add_foreign_key(schema, given)
         for given in sorted(self.loaded_at, key=lambda given: "=" in given):  # a table's own goes last, and wins
             if "=" in given:
                 table, name = _assignment(schema, "--loaded-at", given, "COLUMN or TABLE=COLUMN")
@@ -65,6 +58,23 @@ class Choices:
                 raise UserError(f"--loaded-at {given}: no table has such a column.{did_you_mean(given, known)}")
             for table, name in having.items():
                 table.loaded_at = name
+
+    def _add_foreign_key(self, schema: Schema, given: str) -> None:
+        asked_by = f"--foreign-key {given}"
+        child_part, _, parent_part = given.partition("=")
+        child_name, _, columns = child_part.rpartition(".")
+        if not (child_name and columns and parent_part):
+            raise UserError(f"{asked_by}: write it as TABLE.COLUMN,...=PARENT.")
+        child = _table(schema, child_name, asked_by)
+        parent_name, _, parent_columns = parent_part.rpartition(".")
+        if _found(schema, parent_part) or not parent_name:
+            parent = _table(schema, parent_part, asked_by)
+            target = self.business_keys(schema).get(parent, ())
+        else:
+            parent = _table(schema, parent_name, asked_by)
+            target = _columns(parent, parent_columns.split(","), asked_by)
+        key = ForeignKey(_columns(child, columns.split(","), asked_by), parent.name, target, parent.schema)
+        child.foreign_keys = [*(k for k in child.foreign_keys if lower(k.columns) != lower(key.columns)), key]
 
 
 def _matches(table: SourceTable, patterns: Iterable[str]) -> bool:
@@ -79,9 +89,14 @@ def _assignment(schema: Schema, option: str, given: str, form: str) -> tuple[Sou
     return _table(schema, name.strip(), f"{option} {given}"), value.strip()
 
 
-def _table(schema: Schema, name: str, asked_by: str) -> SourceTable:
+def _found(schema: Schema, name: str) -> SourceTable | None:
     schema_name, _, short_name = name.rpartition(".")
-    if table := schema.find(name) or schema.find(short_name, schema_name):
+    table = schema.find(name) or schema.find(short_name, schema_name)
+    return table if table and name.lower() in lower((table.name, table.full_name)) else None
+
+
+def _table(schema: Schema, name: str, asked_by: str) -> SourceTable:
+    if table := _found(schema, name):
         return table
     advice = did_you_mean(name, (table.full_name for table in schema.tables))
     raise UserError(f"{asked_by}: '{name}' does not name one table.{advice}")

@@ -43,7 +43,7 @@ _BY_DIALECT = {
 }
 _UNSIZED_NUMBER = {"postgres": ANY_NUMBER, "oracle": ANY_NUMBER, "snowflake": "decimal(38,0)", "tsql": "decimal(18,0)"}
 _UNSIGNED = {"tinyint": "smallint", "smallint": "int", "int": "bigint", "bigint": "decimal(20,0)"}
-_SIZE = re.compile(r"\(\s*(\d+|\*)\s*(?:,\s*(-?\d+)\s*)?\)")
+_SIZE = re.compile(r"\(\s*(\d+|\*)\s*(?:,\s*(-? ?\d+)\s*)?\)")
 
 
 @cache
@@ -60,15 +60,15 @@ def _translated(written: str, dialect: str) -> str:
     if element := re.fullmatch(r"(.*\S) ?(?:\[ ?\d* ?\]| array)", written, re.I):
         return f"array<{_translated(element[1], dialect)}>"
     word = re.split(r"\W", text)[0]
-    if dialect == "databricks" and word not in ("interval", "time"):
-        return written
     if word in ("array", "map", "struct") and text != word:
         return _nested(exp.DataType.build(written, dialect=dialect), dialect)
+    if dialect == "databricks" and word not in ("interval", "time"):
+        return text.partition(" collate ")[0]
     size = _SIZE.search(text)
     if word in ("decimal", "numeric", "number", "dec"):
         if not size:
             return _UNSIZED_NUMBER.get(dialect, "decimal(18,3)" if dialect == "duckdb" else "decimal(10,0)")
-        digits, scale = int(size[1].replace("*", "38")), int(size[2] or 0)
+        digits, scale = int(size[1].replace("*", "38")), int((size[2] or "0").replace(" ", ""))
         return f"decimal({max(digits - min(scale, 0), scale)},{max(scale, 0)})"
     if word == "timestamp" and re.search(r"\bwith (local )?time zone", text):
         return "timestamp"
@@ -94,5 +94,6 @@ def _nested(parsed: exp.DataType, dialect: str) -> str:
 def type_or_text(written: str, dialect: str, column: str, notes: list[str]) -> str:
     found = model_type(written, dialect)
     if not found:
-        notes.append(f"{column}: the model has no type like {written or 'its computed one'}, so it is stored as text.")
+        cause = f"the model has no type like {written}" if written else "no type is stated"
+        notes.append(f"{column}: stored as text, as {cause}.")
     return found or "string"

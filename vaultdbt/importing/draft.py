@@ -61,8 +61,7 @@ def current_model(project: Path, source: str) -> spec.Model:
 def draft_of(project: Path, model: spec.Model, source: str, proposal: Proposal) -> Draft:
     texts = {path.relative_to(project).as_posix(): read_text(path) for path in model_files(project)}
     home = f"{MODEL_FOLDER}/{source}.yml"
-    if home not in texts:
-        home = _files_of(model.sources).get(source, home)
+    home = next((name for name in (home, home.removesuffix("yml") + "yaml") if name in texts), home)
     files = {
         name: (texts.get(name, ""), merged(texts.get(name) or _HEADER, additions, name))
         for name, additions in _by_file(proposal.additions, model, home).items()

@@ -47,6 +47,10 @@ def _node(event: Any, stream: Iterator[Any]) -> _Node:
     if isinstance(event, events.CollectionStartEvent):
         while not isinstance(inner := next(stream), events.CollectionEndEvent):
             node.children.append(_node(inner, stream))
+        if isinstance(event, events.MappingStartEvent):
+            for key, value in zip(node.children[::2], node.children[1::2], strict=True):
+                if value.start == value.end:  # a missing value is reported where the next key begins
+                    value.start = value.end = (key.end[0], key.end[1] + len(":"))
         node.end = _position(inner.end_mark) if event.flow_style else node.children[-1].end
     return node
 

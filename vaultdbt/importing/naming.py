@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import cache
 
 from vaultdbt.model import spec
 from vaultdbt.problems import Problems
@@ -20,11 +21,13 @@ _AUDIT = ("load_date", "record_source", "hashdiff", "is_deleted", "load_sequence
 KEY_SUFFIX = re.compile(r"(^|_)(id|key|no|nr|num|number|code|cd|fk|sk|uuid)$")
 
 
+@cache
 def snake(name: str) -> str:
     """`InvoiceLine` and `Invoice Line` give `invoice_line`."""
-    return re.sub(r"^(?=\d)", "_", slug(_WORD_EDGE.sub("_", name)))
+    return re.sub(r"^(?=\d)", "_", slug(_WORD_EDGE.sub("_", name.strip("_") or name)))
 
 
+@cache
 def singular(name: str) -> str:
     return next((re.sub(plural, single, name) for plural, single in _PLURALS if re.search(plural, name)), name)
 

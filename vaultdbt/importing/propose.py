@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -13,7 +14,7 @@ from vaultdbt.importing.memory import Memory
 from vaultdbt.importing.naming import ModelNames, role_for, singular, snake, stored_name, stored_names
 from vaultdbt.importing.proposal import Proposal, column_entry, in_order, one_or_many, short, table_entry
 from vaultdbt.importing.schema import Schema, SourceColumn, lower
-from vaultdbt.importing.survey import Relation, Subject, Survey, memory_key
+from vaultdbt.importing.survey import Relation, Subject, Survey, label_of, memory_key
 from vaultdbt.importing.yaml_text import Block
 from vaultdbt.model import spec
 from vaultdbt.model.types import canonical_type
@@ -252,7 +253,8 @@ class _TableProposer:
                 if (column := parent.table.column(name))
             ]
         found = [column for name in columns if (column := self.table.column(name))]
-        optional = [c.name for c in found if not c.required and c.name not in self.subject.key]
+        shared = {name for other in self.subject.relations if other is not relation for name in other.columns}
+        optional = [c.name for c in found if not c.required and c.name not in {*self.subject.key, *shared}]
         # (company, NULL) refers to nothing. As it stands it would put a customer without a number into the hub.
         inputs = [
             self._derive(role, column, expressions.only_with(column.name, optional))
@@ -325,19 +327,19 @@ class _TableProposer:
                 self.notes.append(f"{name}.{column_name}: gone from the source. It stays in the model.")
             elif column.type and column.type != type_:
                 self.notes.append(f"{name}.{column_name}: {column.type} in the source. The model keeps {type_}.")
-        present = {relation.label.lower() for relation in self.subject.relations}
+        present = {label_of(key.columns, key.parent).lower() for key in self.table.foreign_keys}
         for label in self.offered.get("links", []):
             if label not in present:
-                self.notes.append(f"{name}: the relationship {label} is gone from the source. Its link stays.")
+                self.notes.append(f"{name}: the relationship {label} is not in this input. Its link stays.")
         former, now = self.offered.get("key"), list(lower(self.table.primary_key))
-        if former and former != now:
+        if former and now and now not in (former, list(lower(self.subject.key))):
             self.notes.append(f"{name}: its primary key changed to ({', '.join(now)}). The model keeps the old one.")
 
     def _remember(self) -> None:
-        now = {
+        now: dict[str, Iterable[str]] = {
             "key": self.offered.get("key") or lower(self.table.primary_key),
             "columns": lower(column.name for column in self.table.columns),
-            "links": lower(relation.label for relation in self.subject.relations),
+            "links": sorted({*self.offered.get("links", []), *lower(r.label for r in self.subject.relations)}),
         }
         if not self.modelled.retired:
             self.proposer.proposal.memory[memory_key(self.table)] = {kind: list(parts) for kind, parts in now.items()}

@@ -45,7 +45,7 @@ class Relation:
 
     @property
     def label(self) -> str:
-        return f"{', '.join(self.columns)} -> {self.parent.table.name}"
+        return label_of(self.columns, self.parent.table.name)
 
     @property
     def key_columns(self) -> tuple[str, ...]:
@@ -136,7 +136,7 @@ class Survey:
         for foreign in dict.fromkeys(child.table.foreign_keys):
             found = self._relation(child, foreign)
             if isinstance(found, str):
-                self.leave_alone(child, f"{', '.join(foreign.columns)} -> {foreign.parent}", found)
+                self.leave_alone(child, label_of(foreign.columns, foreign.parent), found)
             elif not any(
                 known.parent is found.parent and {*known.columns} == {*found.columns} for known in child.relations
             ):
@@ -167,6 +167,10 @@ class Survey:
 
     def leave_alone(self, child: Subject, relationship: str, cause: str) -> None:
         self.notes.append(f"{child.table.name}: no link for {relationship}, as {cause}.")
+
+
+def label_of(columns: tuple[str, ...], parent: str) -> str:
+    return f"{', '.join(columns)} -> {parent}"
 
 
 def memory_key(table: SourceTable) -> str:

@@ -63,6 +63,11 @@ class _Stage:
             self.table.columns.append(SourceColumn(name, None))
         return name
 
+    def hashed_for(self, entity: str) -> list[str]:
+        """The columns that TurboVault hashes into a hub's or link's key here, in order. A workbook does not say."""
+        found = [key for key in _listed(self.section, "hashkeys") if key["target_entity"] == entity]
+        return _listed(found[0], "business_key_columns") if found else []
+
 
 def _listed(section: Json, key: str) -> list[Any]:
     return section.get(key) or []
@@ -223,6 +228,9 @@ class _Translator:
                     section = "payload" if kind == "payload" else "dependent_keys"
                     relationship.setdefault(section, {})[stored[theirs]] = source
             dependent_keys |= dict.fromkeys(relationship.get("dependent_keys", ()))
+            if all(name == column for name, column in relationship.get("dependent_keys", {}).items()):
+                relationship.pop("dependent_keys", None)
+            relationship["payload"] = short(relationship.get("payload", {}))
             stage.entry["links"][name] = {part: value for part, value in relationship.items() if value}
             self._add_tracking(link, name, stage)
         entry = {"hubs": short(roles), "dependent_keys": list(dependent_keys)}
@@ -254,8 +262,7 @@ class _Translator:
     def _in_hash_order(
         self, link: Json, roles: dict[str, str], stage: _Stage, keys: dict[str, list[str]]
     ) -> dict[str, str]:
-        hashed = [key for key in _listed(stage.section, "hashkeys") if key["target_entity"] == link["link_name"]]
-        order = _listed(hashed[0], "business_key_columns") if hashed else []
+        order = stage.hashed_for(link["link_name"])
         if not all(columns[0] in order for columns in keys.values()):
             return roles
         return {role: roles[role] for role in sorted(roles, key=lambda role: order.index(keys[role][0]))}
@@ -264,7 +271,7 @@ class _Translator:
         stage, parent = self._stage(satellite), self.entities[satellite["parent_entity"]]
         name = self.names.satellite(*_wishes(satellite["satellite_name"]))
         if parent not in stage.entry["keys"] and parent in self.hubs:
-            parts = self.hubs[parent]["parts"]
+            parts = stage.hashed_for(satellite["parent_entity"]) or self.hubs[parent]["parts"]
             stage.entry["keys"][parent] = [stage.column(part) for part in parts]
             self.notes.append(
                 f"{stage.name}: nothing maps it to '{parent}', so its key is taken from {', '.join(parts)}."

@@ -106,8 +106,10 @@ def duckdb_errors(path: Path) -> Iterator[None]:
     try:
         yield
     except (duckdb.Error, UnicodeDecodeError) as error:
-        cause = str(error).split("Possible")[0].split("The search space")[0]
-        raise UserError(f"{path}: {' '.join(cause.split())[:600]}") from None
+        cause = " ".join(str(error).split("Possible")[0].split("The search space")[0].split())[:600]
+        if "sniffing" in cause:
+            cause = "not readable as CSV. It must be UTF-8, with one kind of line end and as many fields in each line."
+        raise UserError(f"{path}: {cause}") from None
 
 
 def read_duckdb(path: Path, schema_name: str | None, project: Path) -> Schema:

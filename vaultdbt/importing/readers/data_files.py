@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import combinations, product
 from pathlib import Path
 
 import duckdb
@@ -30,6 +30,7 @@ _TEXT_TYPES = {
     "timestamp_ntz": _MOMENT,
     "timestamp": rf"{_MOMENT}(Z|[+-]\d\d(:?\d\d)?)",
 }
+_NAMELESS = re.compile(r"column\d+")
 _MAX_KEY_CANDIDATES = 6
 
 
@@ -48,6 +49,7 @@ class _DataFiles:
         self.schema, self.connection = Schema(), duckdb.connect()
         self.readers: dict[SourceTable, str] = {}
         self.paths: dict[SourceTable, Path] = {}
+        self.keys: dict[SourceTable, list[tuple[str, ...]]] = {}  # flagged and suggested
         for path in [file for given in paths for file in self._files_in(given)]:
             name = _DATA_FILE.sub("", path.name)
             if other := self.schema.find(name):
@@ -85,21 +87,36 @@ class _DataFiles:
         options = f"{_text(path)}, header = true, all_varchar = true"
         reader = self.readers[table] = f"read_csv({options}, union_by_name = true)"
         names = [row[0] for row in self.connection.execute(f"describe from {reader}").fetchall()]
+        while _NAMELESS.fullmatch(names[-1]) and not self._row(f"select count({_name(names[-1])}) from {reader}")[0]:
+            names.pop()  # lines that end in a separator
+            if not names:
+                raise UserError(f"{path} has no header line.")
         self._check_layout(path, options, names)
         types = self._row(f"select {', '.join(map(_fitting_type, names))} from {reader}")
         table.columns = [SourceColumn(name, str(type_)) for name, type_ in zip(names, types, strict=True)]
+        self._report_near_numbers(table)
+
+    def _report_near_numbers(self, table: SourceTable) -> None:
+        texts = [column.name for column in table.columns if column.type == "string"]
+        if not texts:
+            return
+        examples = self._row(f"select {', '.join(map(_odd_number, texts))} from {self.readers[table]}")
+        if odd := [f"{name} ({value!r:.40})" for name, value in zip(texts, examples, strict=True) if value]:
+            cause = "not every value is a plain number or an ISO date"
+            self.schema.notes.append(f"{table.name}: stored as text, as {cause}: {', '.join(odd)}.")
 
     def _check_layout(self, path: Path, options: str, names: list[str]) -> None:
         """Faced with uneven lines, DuckDB's reader drops the first ones or stops splitting, and says nothing."""
         skipped, comment = self._row(f"select SkipRows, Comment from sniff_csv({options})")
-        rule = "The header must be the first line, and every line must have as many fields."
+        rule = "The header must be the first line, and every line must have as many fields, even a blank one."
         if skipped:
             raise UserError(f"{path}: line {int(str(skipped)) + 1} would be taken as the header. {rule}")
-        if len(names) == 1 and re.search("[,;|\t]", names[0]):
+        unsplit = f"select avg(regexp_matches({_name(names[0])}, '[,;|\t]')::int) > 0.5 from read_csv({options})"
+        if len(names) == 1 and (re.search("[,;|\t]", names[0]) or self._row(unsplit)[0]):
             raise UserError(f"{path}: its lines cannot be split into the same columns. {rule}")
         if comment == "#":
             raise UserError(f"{path}: lines that begin with # would be dropped as comments. Remove or quote them.")
-        if nameless := [name for name in names if re.fullmatch(r"column\d+", name)]:
+        if nameless := [name for name in names if _NAMELESS.fullmatch(name)]:
             raise UserError(f"{path}: line 1 has no name for field {names.index(nameless[0]) + 1}. {rule}")
         if re.fullmatch(r"[-\d.,: /]+", names[0]):
             raise UserError(f"{path}: line 1 holds the value '{names[0]}' where a column name belongs. {rule}")
@@ -109,24 +126,31 @@ class _DataFiles:
     ) -> None:
         for table in self.schema.tables:
             with duckdb_errors(self.paths[table]):
-                table.primary_key = flagged.get(table) or self._unique_columns(table)
-                key = ", ".join(table.primary_key)
+                suggested = self._unique_columns(table)
+                self.keys[table] = [key for key in (flagged.get(table), suggested) if key]
                 if table in flagged and not self._is_unique(table, flagged[table]):
+                    key = ", ".join(flagged[table])
                     self.schema.notes.append(f"{table.name}: the key {key} repeats or is empty in some rows.")
-                elif key and table in chosen and table not in flagged and table.name not in settled:
-                    self.schema.notes.append(f"{table.name}: its key is taken to be {key}, which is unique today.")
-        for table in chosen:
-            self._suggest_foreign_keys(table)
+            if suggested and table in chosen and table not in flagged and table.name not in settled:
+                table.primary_key, key = suggested, ", ".join(suggested)
+                self.schema.notes.append(f"{table.name}: its key is taken to be {key}, which is unique today.")
+        for child, parent in product(chosen, self.schema.tables):
+            for parent_key in self.keys[parent]:
+                if parent is not child and len(parent_key) == 1:
+                    self._suggest_foreign_key(child, parent, parent_key[0], child.name in settled)
 
     def _unique_columns(self, table: SourceTable) -> tuple[str, ...]:
         """Any column can be unique by chance, so only the first and those named like keys are tried."""
         load_date = load_date_of(table)
         columns = [c for c in table.columns if c is not load_date and not is_bookkeeping(c.name)]
-        names = [c.name for c in columns if can_be_key(c.type or "") and (c is columns[0] or _is_key_name(c.name))]
-        names = names[:_MAX_KEY_CANDIDATES]
+        exact = [column.name for column in columns if can_be_key(column.type or "")]
+        first = [name for name in exact if name == columns[0].name]
+        names = [name for name in exact if _is_key_name(name)][:_MAX_KEY_CANDIDATES]
         own = [name for name in names if snake(name) in _key_names(table)]
         tries: list[tuple[str, ...]] = [(name,) for name in own]
-        tries += [(names[0], *more) for count in range(3) for more in combinations(names[1:], count) if names]
+        for lead in dict.fromkeys([*first, *names[:1]]):
+            others = [name for name in names if name != lead]
+            tries += [(lead, *more) for count in range(3) for more in combinations(others, count)]
         if not self._row(f"select count(*) from {self.readers[table]}")[0]:
             return ()
         return next((key for key in tries if self._is_unique(table, key)), ())
@@ -136,27 +160,24 @@ class _DataFiles:
         present = " and ".join(f"{part} <> ''" for part in parts)
         parts += [_name(load_date.name)] if (load_date := load_date_of(table)) else []
         distinct = f"count(distinct row({', '.join(parts)})) filter ({present})"
-        return bool(self._row(f"select {distinct} = count(*) from {self.readers[table]}")[0])
+        filled = " or ".join(f"{_name(column.name)} is not null" for column in table.columns)
+        return bool(self._row(f"select {distinct} = count(*) from {self.readers[table]} where {filled}")[0])
 
-    def _suggest_foreign_keys(self, child: SourceTable) -> None:
+    def _suggest_foreign_key(self, child: SourceTable, parent: SourceTable, key: str, is_settled: bool) -> None:
         """A column that is named after another file's key, and holds only values of that key."""
-        columns = {snake(column.name): column.name for column in child.columns}
-        declared = {name for key in child.foreign_keys for name in key.columns}
-        for parent in self.schema.tables:
-            if parent is child or len(parent.primary_key) != 1:
-                continue
-            key, noun = snake(parent.primary_key[0]), singular(snake(parent.name))
-            name = columns.get(f"{noun}_{key}" if KEY_SUFFIX.fullmatch(key) else key)
-            if not name or name in declared or (name,) == child.primary_key:
-                continue
-            own, theirs = _key_text(name), _key_text(parent.primary_key[0])
-            strays = f"select {own} from {self.readers[child]} where {own} <> '' except select {theirs}"
-            if self._row(f"select count(*) from ({strays} from {self.readers[parent]})")[0]:
-                option = f"--foreign-key {child.name}.{name}={parent.name}"
-                self.schema.notes.append(f"{child.name}: {name} has values that {parent.name} lacks. To link: {option}")
-            else:
-                child.foreign_keys.append(ForeignKey((name,), parent.name))
-                self.schema.notes.append(f"{child.name}: {name} is taken to refer to {parent.name}.")
+        wanted = f"{singular(snake(parent.name))}_{snake(key)}" if KEY_SUFFIX.fullmatch(snake(key)) else snake(key)
+        name = next((column.name for column in child.columns if snake(column.name) == wanted), None)
+        if not name or (name,) in self.keys[child] or any(name in known.columns for known in child.foreign_keys):
+            return
+        own = _key_text(name)
+        strays = f"select {own} from {self.readers[child]} where {own} <> '' except select {_key_text(key)}"
+        if self._row(f"select count(*) from ({strays} from {self.readers[parent]})")[0]:
+            option = f"--foreign-key {child.name}.{name}={parent.name}.{key}"
+            self.schema.notes.append(f"{child.name}: {name} has values that {parent.name} lacks. To link: {option}")
+            return
+        child.foreign_keys.append(ForeignKey((name,), parent.name, (key,)))
+        if not is_settled:
+            self.schema.notes.append(f"{child.name}: {name} is taken to refer to {parent.name}.")
 
     def _row(self, sql: str) -> tuple[object, ...]:
         return self.connection.execute(sql).fetchall()[0]
@@ -179,6 +200,13 @@ def _fitting_type(column: str) -> str:
         for type_, pattern in _TEXT_TYPES.items()
     )
     return f"case {' '.join(fits)} else 'string' end"
+
+
+def _odd_number(column: str) -> str:
+    """SQL for a value that keeps a column of mostly numbers or dates from being one."""
+    cell, plain = _name(column), "|".join(rf"(?:{pattern})" for pattern in (r"\d+", *_TEXT_TYPES.values()))
+    mostly = f"avg(regexp_full_match({cell}, '[^[:alpha:]]*[0-9][^[:alpha:]]*')::int) > 0.5"
+    return f"case when {mostly} then min({cell}) filter (not regexp_full_match({cell}, '{plain}')) end"
 
 
 def _key_text(column: str) -> str:

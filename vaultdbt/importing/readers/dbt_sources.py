@@ -21,7 +21,7 @@ def read_dbt_sources(path: Path, wanted: str | None, dialect: str, source: str, 
     for file in _yaml_files(path):
         for entry in _mappings(read_document(file, str(file), problems), "sources"):
             found.setdefault(_text(entry, "name"), []).append(entry)
-    if problems.found:
+    if problems.found and not (found and path.is_dir()):
         raise UserError("\n".join(map(str, problems.found)))
     name = wanted or (next(iter(found)) if len(found) == 1 else source)
     if name not in found:
@@ -32,7 +32,9 @@ def read_dbt_sources(path: Path, wanted: str | None, dialect: str, source: str, 
             f"The vault declares its own dbt sources, and this project already has one called '{name}'. "
             f"Use another name, as in --source {name}_raw --dbt-source {name}."
         )
-    return _Reader(name, dialect).read(found[name])
+    schema = _Reader(name, dialect).read(found[name])
+    schema.notes += [f"{problem} A source there may be missing." for problem in problems.found]
+    return schema
 
 
 def _yaml_files(path: Path) -> list[Path]:

@@ -13,7 +13,7 @@ from vaultdbt.importing.schema import ForeignKey, Schema, SourceColumn, SourceTa
 from vaultdbt.problems import UserError
 
 _WANTED = re.compile(
-    r"(?P<table>create\s+(?:(?!view\b|as\b|function\b|trigger\b|publication\b|stream\b|type\b)\w+\s+){0,5}?table\b)"
+    r"(?P<table>create\s+(?:(?!view\b|index\b|as\b|function\b|trigger\b|publication\b|stream\b|type\b)\w+\s+){0,5}?table\b)"
     r"|(?P<alter>alter\s+table\b)|(?P<index>create\s+unique\b)|(?P<type>create\s+(?:domain|type)\b)"
     r"|(?P<comment>comment\s+(?:if\s+exists\s+)?on\s+(?:table|column)\b)|(?P<use>use\b|set\s+search_path\b)"
     r"|(?P<schema>create\s+(?:or\s+replace\s+)?schema\b)"
@@ -63,7 +63,7 @@ class _Reader:
             # The opening words go first: sqlglot takes all that follows some of them as one token.
             getattr(self, f"_read_{kind}")(words_of(statement.text[wanted.end() :], self.dialect), wanted[0].upper())
         except (Unreadable, RecursionError) as cause:
-            opening = " ".join(statement.text.partition("(")[0].split())[:100]
+            opening = " ".join(re.split("[(']", statement.text)[0].split())[:100]
             self.schema.notes.append(f"{place}: skipped '{opening}': {cause}.")
 
     def finish(self) -> Schema:
@@ -94,6 +94,8 @@ class _Reader:
             self.schema.catalog = words.next().text
         elif self.dialect != "tsql" and not words.take("ROLE", "WAREHOUSE", "CATALOG"):
             words.take("SCHEMA", "DATABASE", "=", "TO")
+            if words.peek().text == "$user":
+                words = words.items()[-1]
             self.current_schema = words.dotted_name()[-1] or None
 
     def _read_schema(self, words: Words, opening: str) -> None:
@@ -112,7 +114,8 @@ class _Reader:
             self.user_types[arguments[0].lower()] = arguments[1]
 
     def _read_table(self, words: Words, opening: str) -> None:
-        if words.peek().text.startswith("#") or re.search(r"\b(TEMP|TEMPORARY|VOLATILE)\b", opening):
+        is_local = self.dialect == "tsql" and words.peek().text.startswith("#")
+        if is_local or re.search(r"\b(TEMP|TEMPORARY|VOLATILE)\b", opening):
             raise Unreadable("it is a temporary table")
         keeps_first = words.take("IF NOT EXISTS")
         name = words.dotted_name()
@@ -268,7 +271,7 @@ class _Reader:
         given = {}
         for default_name, item in zip(_PROPERTY_ARGUMENTS, words.items(), strict=False):
             name = spelling(item.until(frozenset({"="}))).strip("@ ").lower()
-            given[name if item.take("=") else default_name] = item.peek().text if item else item.words[-1].text
+            given[name if item.take("=") else default_name] = item.words[-1].text
         level = given.get("level2type", "NULL").upper()
         if given.get("name") == "MS_Description" and level in ("NULL", "COLUMN"):
             table = [given.get("level0name", ""), given.get("level1name", "")]

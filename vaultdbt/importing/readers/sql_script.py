@@ -40,6 +40,7 @@ _DATA = re.compile(r"(?:insert|replace|create\s+(?:or\s+replace\s+)?(?:function|
 _COPY = re.compile(r"copy\b[^;]*\bfrom\s+stdin\b", re.I)
 _COPY_END = re.compile(r"^\\\.$|\Z", re.M)
 _TABLE_IN_TEXT = re.compile(r"\bcreate\s+table\s+[^\s(]+(?:\s+not\s+exists\s+[^\s(]+)?\s*\(", re.I)
+_INCLUDE = re.compile(r"@|(?:\\ir?|\\include\w*|:r|!?source)\s", re.I)
 _COMMENT_EDGE = re.compile(r"/\*|\*/")
 _BLANK = re.compile(r"\s*")
 
@@ -59,7 +60,7 @@ class Script:
     def _marks(self, delimiter: str) -> re.Pattern[str]:
         # Scripts often leave out the delimiter, so a word that can only begin a statement ends the last one.
         begins = r"create(?=\s)(?!\s+table\s*[:|])|alter\s+table|comment\s+on\s+(?:table|column)"
-        begins += r"|exec|execute|insert|drop\s+table" * (self.dialect == "tsql")
+        begins += r"|exec|execute|insert|grant|deny|revoke|drop\s+table" * (self.dialect == "tsql")
         return re.compile(
             rf"(?P<end>{re.escape(delimiter)})|(?P<quoted>{_QUOTED[self.dialect]})"
             rf"|(?P<remark>(?:{_LINE_COMMENT.get(self.dialect, '--')})[^\n]*)|(?P<comment>/\*)"
@@ -85,6 +86,8 @@ class Script:
                 words, position = command[0].split(), command.end()
                 if words[0].lower() == "delimiter" and words[1:]:
                     self.marks = self._marks(words[1])
+                elif _INCLUDE.match(command[0]):
+                    self._note(command.start(), "another script is run here. If it defines tables, name it too.")
             elif mark and mark.lastgroup in ("remark", "comment"):
                 position = self._after(mark)
             else:
@@ -104,15 +107,13 @@ class Script:
                 raise self._unclosed(mark.start(), "quote")
             if kind == "quoted" and not is_routine and _TABLE_IN_TEXT.search(mark[0]):
                 if not _DATA.match(self.text, start):
-                    place = f"{self.file}:{self._line_at(mark.start())}"
-                    self.notes.append(f"{place}: a CREATE TABLE stands inside quotes here, and was not read.")
+                    self._note(mark.start(), "a CREATE TABLE stands inside quotes here, and was not read.")
             elif kind == "begin" and mark.start() > start:
-                opens_line = self.text[mark.start() - 1] == "\n"
+                opens_line = not self.text[start : mark.start()].rpartition("\n")[2].strip()
                 if not is_routine and (opens_line or not _PRIVILEGE.match(self.text, start)):
                     return mark.start(), mark.start()
                 if awaits_batch and _TABLE_IN_TEXT.match(self.text, mark.start()) and opens_line:
-                    place = f"{self.file}:{self._line_at(mark.start())}"
-                    self.notes.append(f"{place}: a CREATE TABLE stands inside a routine here, and was not read.")
+                    self._note(mark.start(), "a CREATE TABLE stands inside a routine here, and was not read.")
         return len(self.text), len(self.text)
 
     def _is_mysql_routine(self, start: int) -> bool:
@@ -127,6 +128,9 @@ class Script:
             if not depth:
                 return edge.end()
         raise self._unclosed(mark.start(), "comment")
+
+    def _note(self, position: int, text: str) -> None:
+        self.notes.append(f"{self.file}:{self._line_at(position)}: {text}")
 
     def _unclosed(self, position: int, what: str) -> UserError:
         advice = f"Is the file whole, and is its dialect {self.dialect}?"

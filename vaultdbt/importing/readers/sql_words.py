@@ -18,6 +18,7 @@ class Word(NamedTuple):
     text: str
     keyword: str = ""  # in upper case; empty for whatever was quoted
     inside: "list[Word] | None" = None  # for a pair of round brackets
+    written: str = ""  # with its quotes
 
 
 def words_of(statement: str, dialect: str) -> "Words":
@@ -34,7 +35,7 @@ def words_of(statement: str, dialect: str) -> "Words":
             inside = levels.pop()
             levels[-1].append(Word(f"({spelling(inside)})", "(", inside))
         elif kind == TokenType.IDENTIFIER or written[-1:] in ("'", '"') or kind.name.endswith("_STRING"):
-            levels[-1].append(Word(token.text if written[-1:] in "'\"`]$" else written))
+            levels[-1].append(Word(token.text if written[-1:] in "'\"`]$" else written, written=written))
         else:
             levels[-1] += [Word(part, part.upper()) for part in written.split()]
     if len(levels) > 1:
@@ -43,7 +44,7 @@ def words_of(statement: str, dialect: str) -> "Words":
 
 
 def spelling(words: list[Word]) -> str:
-    return " ".join(word.text for word in words)
+    return " ".join(word.written or word.text for word in words)
 
 
 class Words:

@@ -3,6 +3,7 @@
 import re
 import warnings
 from collections.abc import Iterable
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile, ZipFile
@@ -46,7 +47,7 @@ def read_workbook(path: Path, notes: list[str]) -> Json:
             if sum(entry.file_size for entry in archive.infolist()) > MAX_FILE_BYTES:
                 raise UserError(f"{path} unpacks to more than {MAX_FILE_BYTES:,} bytes. Split it.")
         with warnings.catch_warnings(action="ignore"):  # about styles and validations, which are not read
-            book = load_workbook(path, data_only=True)
+            book = load_workbook(BytesIO(path.read_bytes()), data_only=True)
     except (BadZipFile, KeyError, ValueError, SyntaxError) as error:
         raise UserError(f"{path} is not an Excel workbook (.xlsx): {error}") from None
     sheets = {sheet.title.strip().lower(): _rows(sheet, path) for sheet in book.worksheets}
