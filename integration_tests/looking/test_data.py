@@ -96,7 +96,7 @@ def test_counts_and_sample_rows(loaded):
     samples = loaded.content["samples"]
     for name, sample in samples.items():
         assert [(sample["count"],)] == loaded.sql(f"select count(*) from ${name}")
-    assert {row[1] for row in samples["hub_customer"]["rows"]} == {"", "C'1", "C2"}
+    assert {row[0] for row in samples["hub_customer"]["rows"]} == {"", "C'1", "C2"}
     assert samples["harmless"]["rows"] == [["plain"]]
     assert samples["sat_person"]["withheld"] == ["hashdiff", "name", "shout"]
     assert samples["dim_customer"]["withheld"] == ["title", "fingerprint", "initials"]

@@ -121,8 +121,12 @@ def test_the_layer_map_traces_a_table(visit, example):
     assert names(page, "#zones .chip:not(.faded)") == lineage
 
 
-def test_no_boxes_overlap_at_500_tables(large):
-    diagrams = content_of(large)["diagrams"]
+def test_no_boxes_overlap_at_500_tables(tmp_path):
+    model = large_model()
+    busy = model["sources"]["erp"]["tables"]["account_1"]
+    busy["satellites"] |= {f"extra_{n}": {"parent": "account_1", "columns": ["name"]} for n in range(20)}
+    busy["keys"]["code"], model["references"] = "status", {"code": {"key": "code"}}
+    diagrams = content_of(mapped(project(tmp_path, model)))["diagrams"]
     assert len(diagrams["whole"]["boxes"]) > 500
     for diagram in [diagrams["whole"], *diagrams["around"].values()]:
         for (one, x, y, width, height), (other, x2, y2, width2, _) in combinations(diagram["boxes"], 2):

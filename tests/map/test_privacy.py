@@ -73,3 +73,9 @@ def test_a_retired_column_has_lost_its_mark_and_is_withheld(tmp_path):
     model = MODEL.replace("{type: string, personal: true}", "string")
     model = model.replace("[email, tier]", "[tier], retired_columns: {email: string}")
     assert shown(tmp_path, "sat_person", model) == {"person_hk", "load_date", "record_source", "is_deleted", "tier"}
+
+
+def test_what_a_retired_table_loaded_cannot_be_traced(tmp_path):
+    old = "      old: {retired: true, columns: {id: string}, keys: {person: id}}"
+    assert shown(tmp_path / "live", "hub_person", MODEL) >= {"person_hk", "id"}
+    assert shown(tmp_path / "retired", "hub_person", MODEL + old) == {"load_date", "record_source"}

@@ -63,7 +63,8 @@ def read_extract(vault: Vault, target: Target, row_count: int, keys: Iterable[st
 def _sample(reader: Reader, privacy: Privacy, table: Table, row_count: int) -> Sample:
     """Withheld columns are never selected."""
     count = reader.rows(f"select count(*) as row_count from {reader.relation(table)}")[0]["row_count"]
-    shown = [column.name for column in table.columns if privacy.shows(table, column.name)]
+    readable_first = sorted(table.columns, key=lambda column: column.purpose not in ("key", "payload"))
+    shown = [column.name for column in readable_first if privacy.shows(table, column.name)]
     withheld = [column.name for column in table.columns if column.name not in shown]
     rows = reader.select(table, shown, f"limit {row_count}") if row_count and privacy.shows_rows(table) else []
     values = [[as_text(value) for value in row.values()] for row in rows]

@@ -17,6 +17,7 @@ from vaultdbt.resolve.tables import (
     Mart,
     ParentView,
     Pit,
+    Query,
     ResultView,
     SatelliteView,
     Stage,
@@ -99,6 +100,8 @@ def _steps(vault: Vault, table: Table) -> _Steps:
             yield from ((name, _in(table.hub, *table.hub.key)) for name in table.names("hash_key"))
         case Mart():
             yield from _mart(vault, table)
+        case _ if not isinstance(table, Query):
+            yield from ((column.name, [UNKNOWN]) for column in table.columns)
 
 
 def _stage(vault: Vault, stage: Stage) -> _Steps:

@@ -52,12 +52,13 @@ class Privacy:
 
     def _withhold_untraced(self, with_personal: set[str]) -> None:
         tables = self._vault.tables
-        retired_feeds = tuple(f"{feed}." for feed in self._vault.retired_feeds)
+        # An origin is a live source column, a quoted key prefix, or else of a retired table, whose lineage is gone.
+        live = {o for stage in tables.values() if isinstance(stage, Stage) for c in stage.columns for o in c.origins}
         untraced = {UNKNOWN} | {
             Field(table.name, column.name)
             for table in tables.values()
             for column in table.columns
-            if column.personal or any(origin.startswith(retired_feeds) for origin in column.origins)
+            if column.personal or any(origin not in live and origin[0] != "'" for origin in column.origins)
         }
         readers = [table for table in tables.values() if isinstance(table, Stage | Query)]
         outside = {

@@ -28,7 +28,8 @@ const diagram = {
     };
     document.addEventListener("click", onClick, { capture: true });
     const kinds = new Set(vault.tables.filter(({ name }) => this.has(name, "")).map(({ kind }) => kind));
-    fill(byId("legend"), [...kinds].map((kind) => html("span", { class: kind }, kindName(kind))));
+    const order = ["hub", "link", "satellite", ...kinds].filter((kind) => kinds.has(kind));
+    fill(byId("legend"), [...new Set(order)].map((kind) => html("span", { class: kind }, kindName(kind))));
     if (!kinds.size) fill(byId("legend"), "The model has no hubs yet.");
   },
 
