@@ -76,6 +76,17 @@ def test_change_events_awkward_names_and_jinja_in_comments(imported):
     assert imported.rows("select load_date, is_deleted from $sat_synced_erp") == [(first, False), (third, True)]
 
 
+def test_a_duckdb_file_loads_once_it_is_attached_as_the_import_says(imported):
+    path = imported.inputs / "shop.duckdb"
+    with duckdb.connect(path) as connection:
+        connection.execute("create table items (id int primary key, tags text[]); insert into items values (1, ['a'])")
+    attach = imported.run("duckdb", path).splitlines()[0].partition("profiles.yml: ")[2]
+    profiles = imported.folder / "profiles.yml"
+    profiles.write_text(profiles.read_text().replace("type: duckdb", f"type: duckdb\n      {attach}"))
+    imported.load()
+    assert imported.sql("select id, tags from $hub_item join $sat_item_erp using (item_hk)") == [("1", ["a"])]
+
+
 def test_a_turbovault_workbook_with_types_from_the_warehouse(imported):
     imported.sql(
         f"""create schema erp; use erp; {TYPES};

@@ -156,6 +156,11 @@ def test_a_wrong_option_names_its_cause(project, options, message):
     assert message in project.ddl(SHOP, *options, fails=True)
 
 
+def test_too_many_tables_are_refused(project):
+    script = "".join(f"create table t{number} (id int primary key);" for number in range(2501))
+    assert "2,500 tables at most" in project.ddl(script, fails=True)
+
+
 def test_a_source_name_is_no_path(project):
     assert "cannot be part of" in project.ddl(SHOP, source="../erp", fails=True)
 

@@ -31,6 +31,8 @@ _TEXT_TYPES = {
     "timestamp": rf"{_MOMENT}(Z|[+-]\d\d(:?\d\d)?)",
 }
 _NAMELESS = re.compile(r"column\d+")
+_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_NEAR_NUMBER = rf"(?i)[^a-z]*({_MONTH})?[^a-z]*\d(e[+-]?\d)?[^a-z]*"
 _MAX_KEY_CANDIDATES = 6
 
 
@@ -81,10 +83,10 @@ class _DataFiles:
             table.columns.append(SourceColumn(name, type_))
 
     def _read_csv(self, table: SourceTable, path: Path) -> None:
-        """With the very options that the stage will read it with."""
+        """As text, like the stage. Left to guess the quote, DuckDB would strip the apostrophes of 'x'."""
         if not path.stat().st_size:
             raise UserError(f"{path} is empty. It needs a header line at least.")
-        options = f"{_text(path)}, header = true, all_varchar = true"
+        options = f"""{_text(path)}, header = true, all_varchar = true, quote = '"', escape = '"'"""
         reader = self.readers[table] = f"read_csv({options}, union_by_name = true)"
         names = [row[0] for row in self.connection.execute(f"describe from {reader}").fetchall()]
         while _NAMELESS.fullmatch(names[-1]) and not self._row(f"select count({_name(names[-1])}) from {reader}")[0]:
@@ -205,7 +207,7 @@ def _fitting_type(column: str) -> str:
 def _odd_number(column: str) -> str:
     """SQL for a value that keeps a column of mostly numbers or dates from being one."""
     cell, plain = _name(column), "|".join(rf"(?:{pattern})" for pattern in (r"\d+", *_TEXT_TYPES.values()))
-    mostly = f"avg(regexp_full_match({cell}, '[^[:alpha:]]*[0-9][^[:alpha:]]*')::int) > 0.5"
+    mostly = f"avg(regexp_full_match({cell}, '{_NEAR_NUMBER}')::int) > 0.5"
     return f"case when {mostly} then min({cell}) filter (not regexp_full_match({cell}, '{plain}')) end"
 
 
