@@ -9,7 +9,7 @@ from vaultdbt.changes.plan import Change, mark_rehashes, plan
 from vaultdbt.dbt_project import DbtProject, read_dbt_project
 from vaultdbt.model.json_schema import SCHEMA_FILE, schema_text
 from vaultdbt.problems import UserError, did_you_mean
-from vaultdbt.render.project import render_project
+from vaultdbt.render.project import SELECTORS, render_project
 from vaultdbt.resolve import load_vault
 from vaultdbt.write import generated
 
@@ -45,6 +45,8 @@ def prepare(folder: Path, accepted: Collection[str] = (), rehash: bool = False) 
     _refuse_splits([change for change in changes if not (rehash and change.can_rehash)], accepted)
     mark_rehashes(vault, old, new, changes if rehash else [])
     files = render_project(vault, project, {name: table.rehash for name, table in new.tables.items()})
+    if generated.is_users(folder / SELECTORS):  # a project has one such file; the tags work without it
+        del files[SELECTORS]
     texts = {PurePosixPath(SCHEMA_FILE): schema_text(), PurePosixPath(LOCK_FILE): new.text()}
     unstamped = {path: text for path, text in texts.items() if generated.read_if_there(folder / path) != text}
     return Generation(project, changes, generated.compare(project, files), unstamped)

@@ -58,9 +58,3 @@ bridge_keeps_every_anchor:
 bridge_holds_only_keys:
   rule: A bridge holds keys and dates only. AutomateDV can copy other columns into it.
   cases: [BRG-1L-06]
-
-unexplained:
-  rule: >-
-    A row that lacks some hubs of a driving key, but not all, opens a relationship, although a row whose driving key
-    is missing should open none. AutomateDV drops the row.
-  cases: [EFF-COMP-PK-02, EFF-MUL-07, EFF-MUL-10]

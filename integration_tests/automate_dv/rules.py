@@ -204,8 +204,3 @@ def bridge_keeps_every_anchor(comparison):
 def bridge_holds_only_keys(comparison):
     columns = {"as_of_date", *(key for step in comparison.shape.steps for key in step.keys)}
     return replace(comparison, theirs=[_cut(row, columns) for row in comparison.theirs])
-
-
-def unexplained(comparison):
-    rows = [row for row in _all_delivered(comparison) if _is_partial(row, comparison.shape.driving_key)]
-    return _expecting_too(comparison, rows)

@@ -90,7 +90,7 @@ cases:
       expect: {select number from $link_booking: [[5], [0]]}
   two partners for a driving key at one moment fail:
     - owners: [[O1, D1, A], [O1, D1, B]]
-      fails: {sat_owner_effectivity: "key O1, [AB] has different rows"}
+      fails: {sat_owner_effectivity: "one driving key has different rows.*O1, [AB].*O1, [AB].*sequence_by"}
     - sql: [delete from $owners]
   quarantine keeps bad rows aside, and loads the rest:
     - lenient: [[Q1, D1, A, "1"], [Q2, D1, A, ten], [Q3, null, A, "1"], [Q4, D1, A, "1"], [Q4, D1, B, "1"]]
@@ -104,3 +104,7 @@ cases:
           - [err_erp_lenient, D1, the value 'ten' of column number does not fit int., true]
           - [err_erp_lenient, null, the load date is NULL., false]
         select count(*) from $err_erp_lenient: [[5]]
+    - lenient: [[Q4, "2025-12-31", A, "9"]]
+      warns: {link_kept_booking: 1 bad row}
+      expect:
+        select number, load_date from $link_kept_booking where entry = 'Q4': [[9, "2025-12-31 00:00:00"]]

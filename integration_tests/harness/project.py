@@ -49,7 +49,7 @@ class Project:
         """Writes the model, generates, and creates or widens the source tables, in the project's own schema."""
         model = read_yaml(model) if isinstance(model, str) else model
         for source in model["sources"].values():
-            source.setdefault("schema", self.schema)
+            source["schema"] = self.schema
             for name, table in source["tables"].items():
                 if not {"sql", "ref", "identifier"} & table.keys():
                     self._provide(name, table, (physical or {}).get(name, {}))

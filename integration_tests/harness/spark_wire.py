@@ -1,5 +1,6 @@
 """Replaces the wire connection of the real dbt-databricks adapter with one to a Spark Connect server."""
 
+import json
 import re
 import time
 import uuid
@@ -13,6 +14,7 @@ from databricks.sql.utils import ParamEscaper
 
 from integration_tests.harness.unity import Unity
 
+_DESCRIBE_AS_JSON = re.compile(r"describe table extended (\S+) as json", re.I)
 _TABLE_LISTING = re.compile(r"`information_schema`\.`tables`.*table_schema = '(\w+)'", re.I | re.S)
 
 
@@ -47,9 +49,13 @@ class SparkWire:
             return ["table_name", "table_type", "file_format", "table_owner", "databricks_table_type"], self._tables(
                 listing[1]
             )
+        if described := _DESCRIBE_AS_JSON.match(statement):  # Spark has this only for tables that are not Delta
+            columns = [{"name": n, "type": {"name": t}} for n, t in self.spark.table(described[1]).dtypes]
+            return ["json_metadata"], [(json.dumps({"columns": columns}),)]
         if (rows := self.unity.answer(statement)) is not None:
             return ["name", "type"], rows
-        frame = self.spark.sql(statement)
+        # Spark's own catalog takes no catalog in a table's new name; Unity Catalog does.
+        frame = self.spark.sql(statement.replace(" rename to `spark_catalog`.", " rename to "))
         # Like the Databricks driver, give timestamps with their zone.
         zoned = [field.dataType.typeName() == "timestamp" for field in frame.schema]
         rows = [

@@ -13,7 +13,7 @@ _COLUMNS = rf"\({_NAME}(?:, {_NAME})*\)"
 _TEXT = r"'(?:[^'\\]|\\.)*'"
 _TAGS = rf"set tags \( ?{_TEXT} = {_TEXT}(?: ?, {_TEXT} = {_TEXT})* ?\)"
 _ONLY_UNITY = re.compile(
-    rf"alter (table|view) {_TABLE} ((add|drop) constraint|(alter column {_NAME} )?set (tags|mask))", re.I
+    rf"alter (table|view) {_TABLE} ((add|drop) constraint|(alter column {_NAME} )?set (tags|mask|not null))", re.I
 )
 _ADD = re.compile(
     rf"alter table (?P<table>{_TABLE}) add constraint (?P<name>\w+) "
@@ -22,9 +22,9 @@ _ADD = re.compile(
 )
 _DROP = re.compile(rf"alter table (?P<table>{_TABLE}) drop constraint if exists (?P<name>\w+)(?P<cascade> cascade)?")
 _LABEL = re.compile(
-    rf"alter (table|view) {_TABLE} ((alter column {_NAME} )?{_TAGS}|alter column {_NAME} set mask [\w.]+)", re.I
+    rf"alter (table|view) {_TABLE} ((alter column {_NAME} )?{_TAGS}|alter column {_NAME} set (mask [\w.]+|not null))", re.I
 )
-_GONE = re.compile(rf"(?:drop table (?:if exists )?|create or replace table )({_TABLE})", re.I)
+_GONE = re.compile(r"(?:drop table (?:if exists )?|create or replace table )(?:\S+\.)?`?(\w+)`?\.`?(\w+)", re.I)
 _RENAME = re.compile(rf"alter table ({_TABLE}) rename to ({_TABLE})")
 _LISTING = re.compile(r"information_schema\.table_constraints where table_schema = '(\w+)' and table_name = '(\w+)'")
 
@@ -41,8 +41,11 @@ class Unity:
             return [
                 (n, (key["own"] or "foreign key").upper()) for (t, n), key in self.keys.items() if t.endswith(ending)
             ]
+        if "information_schema" in statement:  # what the adapter asks about row filters and tags
+            return []
         if gone := _GONE.match(statement):
-            self.keys = {at: key for at, key in self.keys.items() if gone[1] not in (at[0], key["parent"])}
+            table = f"`spark_catalog`.`{gone[1]}`.`{gone[2]}`"
+            self.keys = {at: key for at, key in self.keys.items() if table not in (at[0], key["parent"])}
         if moved := _RENAME.fullmatch(statement):
             self.keys = {(moved[2] if t == moved[1] else t, name): key for (t, name), key in self.keys.items()}
         if not _ONLY_UNITY.match(statement):

@@ -32,10 +32,10 @@ _SPELLINGS = st.sampled_from(["K{}"] * 8 + [" k{} ", "\tk{}", "", " "])
 _EVENTS = st.builds(Event, _ROWS, _SPELLINGS, st.booleans(), st.integers(0, 4), st.booleans())
 
 
-def draw_histories(count, number):
+def draw_histories(count):
     drawn = []
 
-    @seed(number)
+    @seed(1)
     @settings(
         max_examples=count, database=None, phases=[Phase.generate], deadline=None, suppress_health_check=HealthCheck
     )
@@ -54,9 +54,10 @@ def in_parts(event):
 
 
 def shuffled(event):
-    """Any row in any run, and whole deliveries late."""
-    run = max(event.run, {1: 1, 2: 0, 3: 3, 4: 2, 5: 0, 6: 1}[event.row.day])
-    return [run, *[run + 1] * event.is_replayed]
+    """Whole deliveries come late, one by one; then stragglers of two deliveries; then stragglers of all, and replays."""
+    day = event.row.day
+    run = {1: 0, 3: 0, 6: 0, 5: 1, 2: 2, 4: 3}[day] if event.run < 4 else 4 if day in (1, 4) else 5
+    return [run, *[5] * event.is_replayed]
 
 
 def agreeing(events, moment, content):

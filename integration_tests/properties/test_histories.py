@@ -28,26 +28,35 @@ def define(project):
     project.define(model, physical={name: {"value": "string"} for name in tables})
 
 
+def arrivals_of(count, schedule):
+    """For each run and source table, the rows that arrive, each with its key as it is spelt."""
+    arrivals = defaultdict(lambda: defaultdict(list))
+    for number, history in enumerate(draw_histories(count)):
+        for table, events in deal(history).items():
+            for event in events:
+                code = event.spelling.format(number)
+                # Without a driving key, partners that lack a key would mix the histories.
+                for run in schedule(event) if code.strip() or "driven" in table or not event.row.partner else []:
+                    arrivals[run][table].append((code, event.row))
+    return arrivals
+
+
+def deliver(project, tables, arrived):
+    for table, rows in tables.items():
+        project.deliver(table, [(c, r.partner, r.value, r.noise, r.sequence, r.deleted, day(r.day)) for c, r in rows])
+        arrived.setdefault(table, []).extend(rows)
+
+
 @pytest.mark.parametrize("schedule", [in_parts, shuffled])
 def test_the_vault_agrees_with_the_reference_model(project, schedule, request):
     on_spark = project.engine.name != "duckdb"
     if on_spark and schedule is in_parts:
         pytest.skip("the shuffled schedule takes both the routine and the late path, and Spark is slow")
     define(project)
-    arrivals = defaultdict(lambda: defaultdict(list))
-    for number, history in enumerate(draw_histories(request.config.getoption("histories"), 1 + (schedule is shuffled))):
-        for table, events in deal(history).items():
-            for event in events:
-                for run in schedule(event):
-                    arrivals[run // 3 if on_spark else run][table].append((event.spelling.format(number), event.row))
-    arrived = defaultdict(list)
+    count, runs_in_one = request.config.getoption("histories"), 3 if on_spark else 1
+    arrivals, arrived = arrivals_of(count, lambda event: [run // runs_in_one for run in schedule(event)]), {}
     for run in sorted(arrivals):
-        for table, rows in arrivals[run].items():
-            rows = [(code, row) for code, row in rows if code.strip() or "driven" in table or row.partner is None]
-            project.deliver(
-                table, [(c, r.partner, r.value, r.noise, r.sequence, r.deleted, day(r.day)) for c, r in rows]
-            )
-            arrived[table] += rows
+        deliver(project, arrivals[run], arrived)
         project.dbt("run", vault_accept_deletes=True)
         if not on_spark or run == max(arrivals):
             Check(project, arrived, exact=schedule is in_parts).everything()

@@ -55,7 +55,7 @@
 
     {% set facts, table = vault_facts(), vault_inspect(model.name) %}
     {% set before, calendar = table.state, facts.calendar %}
-    {% set state = dict(before, inputs={}, recipe=local_md5(model.raw_code ~ tojson(calendar))) %}
+    {% set state = dict(before, inputs={}, recipe=local_md5(model.raw_code ~ tojson([dict(calendar, end=none), vault_settings().recipe]))) %}
     {% set starts_over = facts.get('rebuild') or flags.FULL_REFRESH or var('vault_reread', false) | lower == 'true'
         or not table.trusted or before.get('recipe') != state.recipe or before.get('columns') != vault_column_ids() %}
     {% set changes = [vault_start_of_time()] if starts_over else [] %}

@@ -37,7 +37,6 @@
     {% endif %}
 {% endmacro %}
 
-{# Names a key in a message. A hash says little, so this adds where to look it up. #}
 {% macro vault_key_message(message, key, values=[]) %}
     {{ return(vault_message(model.name ~ ': key {} ' ~ message, [key] + values)) }}
 {% endmacro %}
@@ -46,6 +45,13 @@
     {{ return(vault_key_message(
         'has different rows for the load date {}. Say which counts with sequence_by or deduplicate_by, '
         'keep them all with multi_active, or set on_bad_rows: quarantine.', key, [date]
+    )) }}
+{% endmacro %}
+
+{% macro vault_rival_partners(one, other, date) %}
+    {{ return(vault_message(
+        model.name ~ ': one driving key has different rows for the load date {}: the relationships ({}) and ({}). '
+        'Say which counts with sequence_by or deduplicate_by, drop the driving_key if both hold, or set on_bad_rows: quarantine.', [date, other, one]
     )) }}
 {% endmacro %}
 

@@ -21,11 +21,11 @@
     {{ return('(' ~ tests | join(' or ') ~ ')') }}
 {% endmacro %}
 
-{# Blanks the personal columns of erased keys in a satellite, a cached stage or an error table. #}
-{% macro vault_scrub(name) %}
-    {% set facts, relation = vault_facts(name), vault_relation(name) %}
-    {% if not facts.get('scrubs') or not vault_existing(name) or not load_relation(vault_erasures()) %}{{ return(none) }}{% endif %}
-    {% set key = vault_node(name).constraints | selectattr('type', 'eq', 'primary_key') | map(attribute='columns') | first %}
+{# Blanks the personal columns of erased keys in a satellite, a cached stage, an error table or a copy of one. Returns how many rows. #}
+{% macro vault_scrub(name, copy=none) %}
+    {% set facts, relation, counts = vault_facts(name), copy or vault_relation(name), [] %}
+    {% if not facts.get('scrubs') or not load_relation(vault_erasures()) %}{{ return(0) }}{% endif %}
+    {% set key = vault_primary_key(name) %}
     {% for scrub in facts.scrubs %}
         {% set blanks, has_data = [], [] %}
         {% for column in scrub.columns %}
@@ -41,13 +41,15 @@
             {% if facts.kind == 'errors' %}
             semi join {{ vault_erasures() }} as erasure on instr(holder.key_hashes, erasure.erased_key) > 0
             {% elif 'link' in scrub %}
-            semi join (select * from {{ vault_relation(scrub.link) }} where {{ vault_is_erased(scrub['keys']) }}) as link using ({{ vault_quote(key[0]) }})
+            semi join (select * from {{ vault_relation(scrub.link) }} where {{ vault_is_erased(scrub.owners) }}) as link using ({{ vault_quote(key[0]) }})
             {% endif %}
-            where ({{ has_data | join(' or ') }}){{ ' and ' ~ vault_is_erased(scrub['keys']) if 'keys' in scrub and 'link' not in scrub }}
+            where ({{ has_data | join(' or ') }}){{ ' and ' ~ vault_is_erased(scrub.owners) if 'owners' in scrub and 'link' not in scrub }}
         {% endset %}
+        {% do counts.append(vault_count(erased)) %}
         {% do vault_execute(
             'merge into ' ~ relation ~ ' as stored using (' ~ erased ~ ') as change on ' ~ vault_same_key(key)
             ~ ' when matched then update set ' ~ blanks | join(', ')
-        ) %}
+        ) if counts[-1] %}
     {% endfor %}
+    {{ return(counts | max) }}
 {% endmacro %}

@@ -45,7 +45,7 @@
 {% endmacro %}
 
 {% macro vault_create_own_table(relation, columns) %}
-    {% if relation.schema != this.schema or relation.database != this.database %}
+    {% if not adapter.check_schema_exists(relation.database, relation.schema) %}
         {% do adapter.create_schema(relation) %}
     {% endif %}
     {% do vault_execute('create table if not exists ' ~ relation ~ ' (' ~ columns ~ ')' ~ (' using delta' if target.type != 'duckdb' else '')) %}
@@ -97,7 +97,7 @@
         {% if date and date != entry.state.get('date', date) and date | lower not in vault_describe(relation) %}
             {% set date = entry.state.date %}
         {% endif %}
-        {% set row = run_query(vault_fingerprint(relation, date))[0] %}
+        {% set row = vault_memo('fingerprints').pop(name, none) or run_query(vault_fingerprint(relation, date))[0] %}
         {% do table.update(rows=row[0] | int, newest=none if row[2] is none else row[2] | int) %}
         {% if 'rows' in entry %}
             {# Other models add to an error table. #}
@@ -109,7 +109,6 @@
 
 {# Written after the load. A crash in between leaves the table untrusted, which costs only time. #}
 {% macro vault_record(name, state, version) %}
-    {% do vault_create_ledger() %}
     {% set date = vault_facts(name).get('date') %}
     {% do state.update(format=vault_ledger_format(), date=date) %}
     {% do vault_execute(

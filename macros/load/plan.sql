@@ -57,7 +57,12 @@
         {% if not table.trusted or (facts.kind == 'stage' and load.reshaped) %}
             {% do feed.progress.update(reread_from=vault_start_of_time()) %}
         {% endif %}
-        {% if not vault_is_left_out(feed.name) %}
+        {% do feed.update(is_left_out=vault_is_left_out(feed.name)) %}
+        {% if not feed.is_left_out and feeds | length > 1 and not load_relation(feed.relation) %}
+            {% do exceptions.warn(model.name ~ ' did not read ' ~ feed.name ~ ', whose stage has not been built.') %}
+            {% do feed.update(is_left_out=true) %}
+        {% endif %}
+        {% if not feed.is_left_out %}
             {% do vault_plan_feed(load, feed, facts) %}
         {% endif %}
     {% endfor %}
@@ -111,7 +116,10 @@
         {{ return(vault_plan_undated_feed(feed)) }}
     {% endif %}
 
-    {% set survey = vault_survey(feed, known) %}
+    {# Run apart from its link, a satellite stops where the link did, or a busy source would keep it waiting for ever. #}
+    {% set link = facts.get('follows') if facts.get('follows') not in vault_memo('loaded') else none %}
+    {% set link_newest = vault_ledger().get(link, {}).get('state', {}).get('feeds', {}).get(feed.name, {}).get('newest') %}
+    {% set survey = vault_survey(feed, known, [link_newest, progress.get('newest', link_newest)] | max if link_newest is not none else none) %}
     {% set found = vault_compare_periods(known, survey.periods) %}
     {% for period in found.periods if reread_from is not none and period.to >= reread_from %}
         {% do found.changed.update({period.id: true}) %}
@@ -146,7 +154,7 @@
     {% for feed in load.feeds.values() %}
         {% set periods = feed.progress.get('periods', []) %}
         {% set later = periods | selectattr('rows') | selectattr('to', 'ge', load.since) | list %}
-        {% if load.late and later and vault_is_left_out(feed.name) %}
+        {% if load.late and later and feed.is_left_out %}
             {% do feed.progress.update(reread_from=[load.since, feed.progress.get('reread_from', load.since)] | min) %}
         {% elif load.late and later %}
             {% do feed.update(reads=[[load.since, later | map(attribute='to') | max]]) %}
@@ -169,19 +177,16 @@
     {% do load.update(lost_until=losses | reject('none') | select('ge', load.since) | max | default(none)) %}
 {% endmacro %}
 
-{# Whether a link has yet to read rows that its satellite is about to read. #}
+{# Whether a link lacks relationships that its satellite is about to load, as when the satellite is run alone. #}
 {% macro vault_is_behind(link, feeds) %}
-    {% set entry = vault_ledger().get(link) %}
-    {% if not entry or (link not in vault_memo('loaded') and not vault_inspect(link).trusted) %}
-        {{ return(true) }}
-    {% endif %}
-    {% for feed in feeds if feed.rows and feed.name in vault_facts(link).feeds %}
-        {% set read = entry.state.feeds.get(feed.name, {}) %}
-        {% set own, its = feed.progress.periods, read.get('periods', []) %}
-        {% if 'reread_from' in read or read.get('newest', vault_start_of_time()) < feed.news[-1][1]
-            or own | sum(attribute='rows') != its | sum(attribute='rows') or own | sum(attribute='sum') != its | sum(attribute='sum') %}
-            {{ return(true) }}
-        {% endif %}
+    {% if link in vault_memo('loaded') %}{{ return(false) }}{% endif %}
+    {% if not vault_existing(link) %}{{ return(true) }}{% endif %}
+    {% for feed in feeds if feed.rows %}
+        {% for column, keyless in feed.link_keys %}
+            {% set keys = '(select * from ' ~ feed.relation ~ ' where ' ~ vault_arrived(feed, feed.reads) ~ ' and not (' ~ keyless ~ ')'
+                ~ (' and not ' ~ feed.deleted if feed.deleted else '') ~ (' and bad_row is null' if feed.quarantines else '') ~ ')' %}
+            {% if vault_count(vault_orphans(keys, [column], vault_relation(link), vault_primary_key(link))) %}{{ return(true) }}{% endif %}
+        {% endfor %}
     {% endfor %}
     {{ return(false) }}
 {% endmacro %}

@@ -4,7 +4,7 @@
 {% macro vault_rows(load, name, everything=false) %}
     {% if not execute %}{{ return('') }}{% endif %}
     {% set feed, load_date = load.feeds[name], vault_settings().load_date %}
-    {% set reads = none if everything and not vault_is_left_out(name) else feed.reads %}
+    {% set reads = none if everything and not feed.get('is_left_out') else feed.reads %}
     {% set columns = ['delivered.*', vault_is_erased(feed.get('erasable')) ~ ' as _is_erased'] %}
     {% if reads == [] and not feed.get('reads_undated') and feed.stage != model.name %}
         {{ return(vault_no_rows(feed)) }}

@@ -14,6 +14,10 @@
     {{ return((vault_node(name) if name else model).config.meta.vault) }}
 {% endmacro %}
 
+{% macro vault_primary_key(name) %}
+    {{ return(vault_node(name).constraints[0].columns) }}
+{% endmacro %}
+
 {# Unlike ref(), this is always the table itself in this target: --defer and --empty do not change it. #}
 {% macro vault_relation(name) %}
     {% set node = vault_node(name) %}

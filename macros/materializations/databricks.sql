@@ -1,17 +1,25 @@
 {# What Delta and Unity Catalog are told about a table. #}
 
 {% macro databricks__vault_create_table(relation) %}
-    {% set types = {} %}
-    {% for name, column in model.columns.items() %}{% do types.update({name: column.data_type}) %}{% endfor %}
-    {% set catalog_relation = adapter.build_catalog_relation(config.model) %}
     create table if not exists {{ relation }} ({{ vault_column_definitions(vault_column_comments()) }}
     )
+    {{ vault_layout_clauses() }}
+    {{ 'comment ' ~ vault_text(vault_comment()) if vault_comment() }}
+    {{ vault_properties_clause(dict(vault_needed_properties(vault_column_types()), **vault_table_properties())) }}
+{% endmacro %}
+
+{% macro vault_layout_clauses() %}
+    {% set catalog_relation = adapter.build_catalog_relation(config.model) %}
     {{ file_format_clause(catalog_relation) }}
     {{ partition_cols(label='partitioned by') }}
     {{ liquid_clustered_cols() }}
     {{ location_clause(catalog_relation) }}
-    {{ 'comment ' ~ vault_text(vault_comment()) if vault_comment() }}
-    {{ vault_properties_clause(dict(vault_needed_properties(types), **vault_table_properties())) }}
+{% endmacro %}
+
+{% macro vault_column_types() %}
+    {% set types = {} %}
+    {% for name, column in model.columns.items() %}{% do types.update({name: column.data_type}) %}{% endfor %}
+    {{ return(types) }}
 {% endmacro %}
 
 {#
@@ -137,7 +145,7 @@
 
 {# A primary key needs NOT NULL columns, which a table that another tool built may lack. #}
 {% macro vault_require_values(relation) %}
-    {% for name in model.constraints | selectattr('type', 'eq', 'primary_key') | map(attribute='columns') | first %}
+    {% for name in vault_primary_key(model.name) %}
         {% do vault_execute('alter table ' ~ relation ~ ' alter column ' ~ vault_quote(name) ~ ' set not null') %}
     {% endfor %}
 {% endmacro %}

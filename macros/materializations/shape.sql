@@ -10,7 +10,7 @@
         {% if vault_facts().kind != 'stage' %}{% do vault_fail(existing ~ ' exists and is no table. Drop or rename it.') %}{% endif %}
         {% do adapter.drop_relation(existing) %}
         {% set existing = none %}
-    {% elif existing and 'calendar' in vault_facts() and not vault_is_dry_run() and vault_describe(existing) | list != model.columns | map('lower') | list %}
+    {% elif existing and 'calendar' in vault_facts() and not vault_is_dry_run() and not vault_has_model_columns(existing) %}
         {# A PIT or bridge holds nothing that cannot be worked out again. #}
         {% do adapter.drop_relation(existing) %}
         {% set existing = none %}
@@ -29,6 +29,12 @@
     {% endif %}
     {% do vault_commit() %}
     {% do state.update(shape=wanted, columns=vault_column_ids()) %}
+{% endmacro %}
+
+{% macro vault_has_model_columns(relation) %}
+    {% set wanted = [] %}
+    {% for name, column in model.columns.items() %}{% do wanted.append((name | lower, vault_engine_type(column.data_type))) %}{% endfor %}
+    {{ return(vault_describe(relation).items() | list == wanted) }}
 {% endmacro %}
 
 {% macro vault_wanted_shape() %}

@@ -4,10 +4,11 @@
 #}
 {% materialization vault_table, default %}
     {% set relation = this.incorporate(type='table') %}
+    {% do vault_create_ledger() %}
     {% do vault_run_hooks(pre_hooks, [false, true]) %}
     {% if pre_hooks %}
         {# A hook may have brought rows, so what was planned before it is void. #}
-        {% for page in ('surveys', 'newest', 'counts') %}{% do vault_memo(page).clear() %}{% endfor %}
+        {% for page in ('surveys', 'newest', 'counts', 'fingerprints') %}{% do vault_memo(page).clear() %}{% endfor %}
     {% endif %}
     {% set query = render(model.raw_code) if pre_hooks else compiled_code %}
     {% set load = vault_memo('loads').pop(model.name) %}
@@ -56,7 +57,14 @@
     {% elif load.merges %}
         {% do vault_execute(vault_merge(relation, rows, columns), 'main') %}
     {% else %}
-        {% do vault_execute('insert into ' ~ relation ~ ' (' ~ vault_quoted(columns) ~ ')\nselect ' ~ vault_quoted(columns) ~ ' from ' ~ rows, 'main') %}
+        {#
+            The sort lets files be skipped by date. It also makes Spark check every row before it opens a file:
+            an error raised while it writes would reach the user without its message. A constant date would not sort.
+        #}
+        {% set order = [facts.date] + (vault_primary_key(model.name)[:1] if load.feeds.values() | rejectattr('date') | list else []) %}
+        {% do vault_execute(
+            'insert into ' ~ relation ~ ' (' ~ vault_quoted(columns) ~ ')\nselect ' ~ vault_quoted(columns) ~ ' from ' ~ rows ~ vault_sql('sort_files', vault_quoted(order)), 'main'
+        ) %}
     {% endif %}
     {% if facts.kind == 'stage' %}{% do vault_scrub(model.name) %}{% endif %}
     {% if target.type != 'duckdb' %}{% do optimize(relation) %}{% endif %}
@@ -64,7 +72,7 @@
 
 {# One atomic statement adds, replaces and withdraws rows. #}
 {% macro vault_merge(relation, rows, columns) %}
-    {% set key = model.constraints | selectattr('type', 'eq', 'primary_key') | map(attribute='columns') | first %}
+    {% set key = vault_primary_key(model.name) %}
     merge into {{ relation }} as stored
     using (select * from {{ rows }}) as change
     on {{ vault_same_key(key) }}

@@ -100,7 +100,7 @@
 {% macro vault_moment_conversion(value, text, type) %}
     {% set instant =
         'case when typeof(' ~ value ~ ") = '" ~ vault_sql('zoned_type') ~ "' then " ~ vault_sql('zoned_instant', value)
-        ~ ' when ' ~ vault_sql('matches', text, "'[0-9]:[0-9]+([.][0-9]*)? *[A-Za-z+-]'") ~ ' then ' ~ vault_sql('zoned_instant', text)
+        ~ ' when ' ~ vault_sql('matches', text, "'[0-9]:[0-9]+([.][0-9]*)? *[A-Za-z+-]'") ~ ' then ' ~ vault_sql('zoned_instant', vault_sql('zoned_text', text))
         ~ ' else ' ~ vault_sql('wall_clock_instant', 'try_cast(' ~ text ~ ' as ' ~ vault_type('timestamp_ntz') ~ ')') ~ ' end'
     %}
     {% set wall_clock = vault_sql('instant_wall_clock', instant) %}

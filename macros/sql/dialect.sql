@@ -23,6 +23,7 @@
         'from_micros': "timestamp_micros({0})",
         'zoned_type': "timestamp",
         'zoned_instant': "try_cast({0} as timestamp)",
+        'zoned_text': "regexp_replace({0}, '([ T][0-9]+:[0-9]+) *([A-Za-z+-])', '$1:00$2')",
         'date_instant': "timestamp_seconds(unix_date({0}) * 86400L)",
         'wall_clock_instant': "cast(cast({0} as string) || 'Z' as timestamp)",
         'instant_wall_clock': "(timestamp_ntz '1970-01-01 00:00:00' + interval '0.000001' second * unix_micros({0}))",
@@ -34,6 +35,8 @@
         'variant_json': "to_json({0})",
         'last_known': "last_value({0}) ignore nulls",
         'all_rows': "limit all",
+        'inline': "",
+        'sort_files': " sort by {0}",
     }) }}
 {% endmacro %}
 
@@ -53,6 +56,7 @@
         'from_micros': "make_timestamp({0})",
         'zoned_type': "TIMESTAMP WITH TIME ZONE",
         'zoned_instant': "make_timestamp(epoch_us(try_cast({0} as timestamptz)))",
+        'zoned_text': "regexp_replace({0}, '([ T][0-9]+:[0-9]+) *([A-Za-z+-])', '\\1:00\\2')",
         'date_instant': "cast({0} as timestamp)",
         'wall_clock_instant': "{0}",
         'instant_wall_clock': "{0}",
@@ -64,6 +68,8 @@
         'variant_json': "cast(cast({0} as json) as string)",
         'last_known': "last_value({0} ignore nulls)",
         'all_rows': "",
+        'inline': "not materialized ",
+        'sort_files': "",
     }) }}
 {% endmacro %}
 

@@ -104,7 +104,7 @@ def _locked(vault: Vault, table: Table) -> LockedTable:
             "history": table.history,
             "multi_active": table.multi_active,
             "sequence_by": bool(table.sequence_type),
-            "driving_key": [parent_ids[column] for column in table.driving_key],
+            "driving_key": {parent_ids[column]: column for column in table.driving_key},
         }
     return locked
 

@@ -37,6 +37,7 @@ def plan(vault: Vault, old: Lock | None, new: Lock) -> list[Change]:
     before = {renamed.get(name, name): table for name, table in before.items()}
     changes = [Change(name, "in_place", f"renamed in place from {old_name}.") for old_name, name in renamed.items()]
     added = [name for name in new.tables if name not in before]
+    reordered = {name for name, table in new.tables.items() if name in before and _is_reordered(before[name], table)}
     for name, table in new.tables.items():
         if name in added:
             sources = f" that backfills from {', '.join(table.feeds)}" if table.feeds else ""
@@ -46,6 +47,7 @@ def plan(vault: Vault, old: Lock | None, new: Lock) -> list[Change]:
         elif not table.definition and old:
             recipe = [trait for trait, value in new.recipe.items() if old.recipe.get(trait) != value]
             changes += _key_changes(name, before[name], table, recipe, renamed)
+            changes += _feed_changes(name, before[name], table, bool(reordered & {name, *table.parents}))
             changes += _column_changes(name, before[name], table, bool(recipe))
     for name in sorted(before.keys() - new.tables.keys()):
         changes.append(_removal(name, before[name], [n for n in added if new.tables[n].kind == before[name].kind]))
@@ -79,9 +81,7 @@ def _key_changes(
     name: str, old: LockedTable, new: LockedTable, recipe: list[str], renamed: dict[str, str]
 ) -> Iterator[Change]:
     parents = [renamed.get(parent, parent) for parent in old.parents]
-    swapped = parents != new.parents or _hash_key_names(old) not in (_hash_key_names(new), [])
-    reordered = new.kind == "link" and swapped and sorted(_hash_key_names(old)) == sorted(_hash_key_names(new))
-    if reordered and sorted(parents) == sorted(new.parents):
+    if _is_reordered(old, new):
         yield Change(name, "splits_history", "its hubs are in another order, which changes every hash.", _REHASH)
     elif parents != new.parents:
         what = f"it belonged to {', '.join(parents)}, and now to {', '.join(new.parents)}."
@@ -93,11 +93,18 @@ def _key_changes(
     elif recipe and new.kind != "stage":
         yield Change(name, "splits_history", f"the hash recipe changed ({', '.join(recipe)}).", _REHASH)
     for setting, value in new.versioning.items():
-        if old.versioning.get(setting, value) != value:
+        was = old.versioning.get(setting, value)
+        # A driving key's columns may be renamed or moved, as long as it is not both.
+        same_key = setting == "driving_key" and (was.keys() == value.keys() or {*was.values()} == {*value.values()})
+        if was != value and not same_key:
             yield Change(name, "splits_history", f"'{setting}' changed, and with it what a row means.", _NEW_TABLE)
     if bool(old.versioning) != bool(new.versioning):
         yield Change(name, "splits_history", "it changes between a reference hub and a reference table.", _NEW_TABLE)
-    yield from _feed_changes(name, old, new)
+
+
+def _is_reordered(old: LockedTable, new: LockedTable) -> bool:
+    before, after = (list(zip(_hash_key_names(table), table.parents, strict=False)) for table in (old, new))
+    return before != after and sorted(before) == sorted(after)
 
 
 def _hash_key_names(table: LockedTable) -> list[str]:
@@ -114,7 +121,7 @@ def _gains_case(old: LockedTable, new: LockedTable) -> bool:
     return str(new.hash_input).count("case-sensitive") > str(old.hash_input).count("case-sensitive")
 
 
-def _feed_changes(name: str, old: LockedTable, new: LockedTable) -> Iterator[Change]:
+def _feed_changes(name: str, old: LockedTable, new: LockedTable, is_reordered: bool) -> Iterator[Change]:
     for feed in old.feeds.keys() - new.feeds.keys():
         yield Change(name, "retired", f"no longer reads {feed}. What that loaded stays.")
     for feed, now in new.feeds.items():
@@ -124,8 +131,7 @@ def _feed_changes(name: str, old: LockedTable, new: LockedTable) -> Iterator[Cha
             continue
         lost, gained = set(was["keys"]) - set(now["keys"]), set(now["keys"]) - set(was["keys"])
         only_order = sorted(sorted(key.split(", ")) for key in lost) == sorted(sorted(k.split(", ")) for k in gained)
-        follows_link = new.kind == "satellite" or _hash_key_names(old) != _hash_key_names(new)
-        if lost and gained and not (only_order and follows_link):
+        if lost and gained and not (only_order and is_reordered):
             what = f"{feed} gave its key from {'; '.join(sorted(lost))}, and now from {'; '.join(sorted(gained))}."
             yield Change(name, "splits_history", what, "If the values are the same, accept it. " + _NEW_TABLE)
         elif gained and not lost:

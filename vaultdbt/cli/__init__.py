@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from vaultdbt.cli import importing, looking, project
+from vaultdbt.cli import extending, importing, looking, operating, project
 from vaultdbt.problems import UserError
 
 
@@ -30,5 +30,5 @@ def main() -> None:
     """Describe a Data Vault in YAML; get the dbt project that loads it on Databricks and DuckDB."""
 
 
-for _command in [*project.COMMANDS, *importing.COMMANDS, *looking.COMMANDS]:
+for _command in [*project.COMMANDS, *importing.COMMANDS, *looking.COMMANDS, *operating.COMMANDS, *extending.COMMANDS]:
     main.add_command(_command)

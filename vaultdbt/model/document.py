@@ -16,6 +16,12 @@ from vaultdbt.problems import Place, Problems, did_you_mean
 MAX_FILE_BYTES = 20_000_000
 MAX_DEPTH = 32
 MAX_VALUES = 2_000_000  # with aliases written out
+_CULPRITS = {
+    "\t": " Indent with spaces, not tabs.",
+    "\u00a0": " This line or the one before has a no-break space; use a plain one.",
+    "```": " Remove the Markdown fence.",
+    ": {{": " Put quotes around a value that starts with '{{'.",
+}
 _UNWRITABLE = re.compile("[\x00\ud800-\udfff]")
 
 
@@ -51,7 +57,8 @@ def read_document(path: Path, shown_as: str, problems: Problems) -> Node | None:
     except MarkedYAMLError as error:
         mark: Any = error.problem_mark
         cause = f"{error.problem} ({error.context})" if error.context else str(error.problem)
-        hint = " Indent with spaces, not tabs." if "cannot start any token" in cause or "tab" in cause else ""
+        near = "".join(path.read_text("utf-8", "replace").splitlines()[max(mark.line - 1, 0) : mark.line + 1])
+        hint = "".join(advice for culprit, advice in _CULPRITS.items() if culprit in near)
         problems.add(Place(shown_as, mark.line + 1, mark.column + 1), f"not valid YAML: {cause}.{hint}")
     except YAMLError as error:
         problems.add(start, f"not UTF-8 text: {str(error).splitlines()[0]}. Save the file as UTF-8.")
@@ -84,7 +91,9 @@ class _Builder:
         place = Place(self.file, event.start_mark.line + 1, event.start_mark.column + 1)
         if isinstance(event, events.AliasEvent):
             if event.anchor not in self.anchors:
-                raise _Refused(place, f"unknown alias '*{event.anchor}'.{did_you_mean(event.anchor, self.anchors)}")
+                raise _Refused(
+                    place, f"unknown alias '*{event.anchor}'.{did_you_mean(str(event.anchor), self.anchors)}"
+                )
             node, size, height = self.anchors[event.anchor]
             self.count(place, size, depth + height)
             return node

@@ -40,10 +40,10 @@ class Templates:
             names=lambda names, prefix="": ", ".join(prefix + escaping.sql_name(name) for name in names),
             code=escaping.sql_code,
             py=escaping.jinja_literal,
+            py_json=escaping.jinja_json,
             json=escaping.yaml_value,
             yaml_text=escaping.yaml_text,
             orderable=_orderable,
-            tuple=tuple,
         )
         self.environment.tests["identifier"] = is_bare
         audit = {role: escaping.sql_name(name) for role, name in vars(vault.naming).items() if isinstance(name, str)}

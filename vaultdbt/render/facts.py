@@ -2,6 +2,7 @@
 
 import hashlib
 from collections import defaultdict
+from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
@@ -25,6 +26,17 @@ def micros(moment: datetime | None) -> int | None:
     return (moment - datetime(1970, 1, 1, tzinfo=UTC)) // timedelta(microseconds=1) if moment else None
 
 
+def keyless(parts: Iterable[str]) -> str:
+    """The SQL condition for a stage's row that has none of these key parts, whose names never need quotes."""
+    return " and ".join(f"{part} is null" for part in dict.fromkeys(parts))
+
+
+def _followed_link(table: Loaded) -> str | None:
+    """The link that a satellite's load looks its relationships up in."""
+    link = table.link if isinstance(table, VersionedTable) else None
+    return link.table if link and link.table in table.reads else None
+
+
 class FactSheet:
     def __init__(self, vault: Vault, rehashes: dict[str, str]) -> None:
         self.vault, self.naming, self.rehashes = vault, vault.naming, rehashes
@@ -32,8 +44,8 @@ class FactSheet:
         for table in (table for table in vault.tables.values() if isinstance(table, VersionedTable)):
             for feed in table.feeds:
                 personal = [feed.values[c.name] for c in table.payload if c.personal and c.name in feed.values]
-                if personal and (keys := self._erasable(table, feed)):
-                    self.stage_scrubs[feed.stage.name].append({"keys": keys, "columns": personal})
+                if personal and (keys := self.erasable(table, feed)):
+                    self.stage_scrubs[feed.stage.name].append({"owners": keys, "columns": personal})
 
     def of(self, table: Table) -> Facts:
         facts: Facts = {"kind": table.kind}
@@ -99,7 +111,7 @@ class FactSheet:
                 "replays": VersionedShape(table, self.naming).minds_gaps or table.history == "latest",
                 "overwrites": table.history == "latest",
                 "follows_snapshots": table.follows_snapshots,
-                "follows": table.link and table.link.table in table.reads and table.link.table,
+                "follows": _followed_link(table),
                 "scrubs": self._scrubs(table),
             }
         return facts
@@ -111,10 +123,12 @@ class FactSheet:
         if table.payload:
             facts["columns"] = [c.lasting_name for c in table.payload if any(c.name in feed.values for feed in feeds)]
         if isinstance(table, VersionedTable) and table.payload:
-            parts = dict.fromkeys(part for feed in feeds for part in feed.key_parts)
-            facts["keyless"] = " and ".join(f"{part} is null" for part in parts)
+            facts["keyless"] = keyless(part for feed in feeds for part in feed.key_parts)
             if any(column.personal for column in table.payload):
-                facts["erasable"] = self._erasable(table, feeds[0])
+                facts["erasable"] = self.erasable(table, feeds[0])
+        if _followed_link(table):
+            facts["link_keys"] = [[feed.values[table.key[0]], keyless(feed.key_parts)] for feed in feeds]
+            facts["deleted"] = stage.has_deletes and self.naming.is_deleted
         return facts
 
     def _hubs(self, table: VersionedTable) -> dict[str, str]:
@@ -124,14 +138,14 @@ class FactSheet:
             return {}
         return parent.hubs or {parent.key[0]: parent.name}
 
-    def _erasable(self, table: VersionedTable, feed: Feed) -> list[list[str]]:
+    def erasable(self, table: VersionedTable, feed: Feed) -> list[list[str]]:
         return [[hub, feed.values[column]] for column, hub in self._hubs(table).items()]
 
     def _scrubs(self, table: VersionedTable) -> list[Facts]:
         columns = [column.name for column in table.columns if column.personal and column.purpose == "payload"]
         keys = [[hub, column] for column, hub in self._hubs(table).items()]
         link = {"link": table.link.table} if table.link else {}
-        return [{"keys": keys, "columns": columns, "hashdiff": self.naming.hashdiff, **link}] * bool(columns and keys)
+        return [{"owners": keys, "columns": columns, "hashdiff": self.naming.hashdiff, **link}] * bool(columns and keys)
 
     def _snapshots(self, table: SnapshotTable) -> Facts:
         calendar = table.calendar

@@ -8,12 +8,14 @@ from vaultdbt.bundled_files import MACROS
 from vaultdbt.dbt_project import DbtProject
 from vaultdbt.render.environment import Templates
 from vaultdbt.render.facts import FactSheet, micros
+from vaultdbt.render.lineage import lineage_of
 from vaultdbt.render.sources import stage_sources
 from vaultdbt.render.tags import tags_by_table
 from vaultdbt.resolve.recipes import Recipe
 from vaultdbt.resolve.tables import Stage, Table, Vault
 
 Files = dict[PurePosixPath, str]
+SELECTORS = PurePosixPath("selectors.yml")
 _FOLDERS = {"hub": "hubs", "link": "links", "satellite": "satellites", "reference": "references", "view": "views"}
 
 
@@ -30,7 +32,7 @@ def render_project(vault: Vault, project: DbtProject, rehashes: dict[str, str]) 
         )
     if sources := stage_sources(vault):
         files[project.generated_models / "sources.yml"] = templates.render("sources.yml.j2", sources=sources)
-    every_tag = sorted({tag for listed in tags.values() for tag in listed})
+    every_tag = sorted({"vault", *(tag for listed in tags.values() for tag in listed)})
     ledger = templates.render("ledger.sql.j2", schema=vault.schemas.get("raw"), tags=every_tag)
     files[project.generated_models / "vault_ledger.sql"] = ledger
     files[project.generated_macros / "settings.sql"] = templates.render(
@@ -38,6 +40,9 @@ def render_project(vault: Vault, project: DbtProject, rehashes: dict[str, str]) 
         settings=_settings(vault),
         feeds={stage.feed_name: stage.origin.source for stage in vault.tables.values() if isinstance(stage, Stage)},
     )
+    entries = [{name: entry} for name, entry in lineage_of(vault, sheet).items()]
+    files[project.generated_macros / "lineage.sql"] = templates.render("lineage.sql.j2", entries=entries)
+    files[SELECTORS] = templates.render("selectors.yml.j2", tags=every_tag)
     for path in sorted(MACROS.rglob("*.sql")):
         files[project.generated_macros / path.relative_to(MACROS).as_posix()] = path.read_text(encoding="utf-8")
     return files
@@ -55,9 +60,7 @@ def _config(vault: Vault, table: Table, tags: list[str]) -> dict[str, Any]:
         config["access"] = "public"
     if table.materialized == "vault_table":
         config["contract"] = {"enforced": True, "alias_types": False}
-    # dbt's own materializations do not escape backslashes in comments.
-    if table.materialized != "table" or "\\" not in table.description + "".join(c.description for c in table.columns):
-        config["persist_docs"] = {"relation": True, "columns": table.materialized != "vault_view"}
+    config["persist_docs"] = {"relation": True, "columns": table.materialized == "vault_table"}
     given = {name.lstrip("+"): value for name, value in table.config.items()}
     own_tags = given.get("tags", [])
     return config | given | {"tags": tags + ([own_tags] if isinstance(own_tags, str) else own_tags)}

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from vaultdbt.render.escaping import jinja_literal
+from vaultdbt.resolve.names import slug
 from vaultdbt.resolve.tables import Column, Stage, Vault
 
 
@@ -48,17 +49,16 @@ def stage_sources(vault: Vault) -> list[Source]:
     return list(sources.values())
 
 
-def exported_sources(vault: Vault, name: str, catalog: str | None, schemas: dict[str, str]) -> list[Source]:
-    """`schemas` says in which schema each public table lies."""
-    sources: dict[str, Source] = {}
-    several = len(set(schemas.values())) > 1
-    for table_name, schema in schemas.items():
-        table, source_name = vault.tables[table_name], f"{name}_{schema}" if several else name
-        database = _var(f"{name}_catalog", jinja_literal(catalog) if catalog else "target.database")
+def exported_sources(vault: Vault, name: str, places: dict[str, tuple[str, str, str]]) -> list[Source]:
+    """`places` has each public table's catalog, schema and identifier. A dbt source covers one schema."""
+    sources: dict[tuple[str, str], Source] = {}
+    several = len({place[:2] for place in places.values()}) > 1
+    for table_name, (catalog, schema, identifier) in places.items():
+        table, source_name = vault.tables[table_name], f"{name}_{slug(schema)}" if several else name
+        database = _var(f"{name}_catalog", jinja_literal(catalog))
         source = Source(source_name, "", database, _var(f"{source_name}_schema", jinja_literal(schema)))
-        identifier = str(table.config.get("alias", table.name))
         entry = SourceTable(table.name, identifier, table.description, table.columns)
-        sources.setdefault(source_name, source).tables.append(entry)
+        sources.setdefault((catalog, schema), source).tables.append(entry)
     return list(sources.values())
 
 
@@ -73,4 +73,8 @@ def _file_reader(stage: Stage) -> str | None:
     path = "'" + stage.origin.file.replace("'", "''").replace("$", "$$") + "'"
     if ".parquet" in PurePosixPath(stage.origin.file.lower()).suffixes:
         return f"read_parquet({path}, union_by_name = true)"
-    return f"read_csv({path}, header = true, all_varchar = true, union_by_name = true)"
+    # Left to guess, DuckDB takes apostrophes for quotes and a leading # for a comment.
+    options = (
+        """header = true, all_varchar = true, union_by_name = true, quote = '"', escape = '"', comment = '' """.strip()
+    )
+    return f"read_csv({path}, {options})"

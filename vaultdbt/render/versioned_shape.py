@@ -30,11 +30,10 @@ class VersionedShape:
         hubs = self.table.link.hub_keys if self.table.link else ()
         return tuple(column for column in self.table.driving_key if column in hubs) or self.table.key
 
-    def drivers(self, feed: Feed) -> list[str]:
-        """The stage columns of the driving key's hubs. A row that has none of them opens nothing."""
+    def drivers(self, feed: Feed) -> list[list[str]]:
+        """The stage columns of each hub in the driving key. A row that lacks one of these hubs opens nothing."""
         hashes = [feed.values[column] for column in self.scope] if self.table.driving_key else []
-        parts = (name for key in feed.stage.hashes if key.name in hashes for name, _ in key.parts)
-        return list(dict.fromkeys(parts))
+        return [[name for name, _ in key.parts] for key in feed.stage.hashes if key.name in hashes]
 
     @property
     def infers(self) -> bool:

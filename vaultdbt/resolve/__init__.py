@@ -50,6 +50,5 @@ def resolve(model: Model, problems: Problems) -> Vault:
         schemas=model.settings.schemas,
         personal_data=model.settings.personal_data,
         source_descriptions={name: source.description for name, source in model.sources.items()},
-        retired_feeds=tuple(name for name, stage in mappings.stages.items() if stage.name not in tables),
         public=frozenset(name for name, table in tables.items() if table.layer != "stage" and name not in hidden),
     )

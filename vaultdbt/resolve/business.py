@@ -30,7 +30,7 @@ def add_queries(context: Context) -> None:
                     for n, c in notes.items()
                 ),
                 reads=refs_in(query.sql),
-                materialized="table" if query.stage == "cached" else "vault_view",
+                materialized="vault_rebuilt" if query.stage == "cached" else "vault_view",
                 sql=query.sql,
             )
             context.add(table, name)
@@ -72,7 +72,7 @@ def add_hierarchies(context: Context, entities: Entities, satellites: Satellites
                 Column("is_leaf", "boolean", description="Nothing is below the descendant."),
             ),
             reads=(hub.name, link.name, *([effectivity.name] if effectivity else [])),
-            materialized="table",
+            materialized="vault_rebuilt",
             hub=hub,
             link=link,
             effectivity=effectivity,

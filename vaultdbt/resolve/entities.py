@@ -24,6 +24,10 @@ class Entity:
     def prefixed(self) -> bool:
         return isinstance(self.section, spec.Hub) and self.section.prefixed
 
+    @property
+    def integration_key(self) -> spec.IntegrationKey | None:
+        return self.section.integration_key if isinstance(self.section, spec.Hub) else None
+
 
 @dataclass
 class Relation:

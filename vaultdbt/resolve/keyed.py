@@ -1,6 +1,5 @@
 """Hubs, links and references, once their feeds are known."""
 
-from vaultdbt.model import spec
 from vaultdbt.model.types import type_family
 from vaultdbt.resolve.context import Context, ForeignKey
 from vaultdbt.resolve.entities import Entities, Entity, Relation
@@ -50,7 +49,7 @@ def hash_input(entity: Entity) -> str:
     """How a key is formed. If these words change, old and new rows no longer meet."""
     exact = [type_family(type_) for type_ in entity.key.values()]
     traits = ["prefix"] * entity.prefixed + exact + ["case-sensitive"] * entity.section.case_sensitive
-    joined = entity.section.integration_key if isinstance(entity.section, spec.Hub) else None
+    joined = entity.integration_key
     if joined and (joined.separator != "||" or joined.width):
         traits.append(f"joined by {joined.separator}" + (f" to width {joined.width}" if joined.width else ""))
     return ", ".join(traits)
@@ -58,7 +57,7 @@ def hash_input(entity: Entity) -> str:
 
 def _add_hub(context: Context, mappings: Mappings, hub: Entity) -> None:
     ways, hash_key = mappings.keyed[hub.name], hub.hash_key or ""
-    keys = key_columns(context, hub, ways)
+    keys, joined = key_columns(context, hub, ways), hub.integration_key
     columns = [
         context.hash_column(hash_key, "Hash of the business key.", origins_of(ways, hash_key)),
         *keys,
@@ -75,6 +74,9 @@ def _add_hub(context: Context, mappings: Mappings, hub: Entity) -> None:
         key=(hash_key,),
         has_ghost=context.recipe.ghosts,
         hash_input=(hash_input(hub),),
+        case_sensitive=hub.section.case_sensitive,
+        separator=joined.separator if joined else None,
+        width=joined.width if joined else None,
     )
     context.add(table, hub.name)
 

@@ -54,7 +54,7 @@ def merged_payload(context: Context, table: str, ways: list[Mapping]) -> list[Co
     """Every column that any feed gives. Where a feed lacks one, its rows hold NULL."""
     merged: dict[str, Column] = {}
     for way in ways:
-        for name, (column, _) in way.payload.items():
+        for name, (column, source) in way.payload.items():
             first = merged.setdefault(name, column)
             if first.type != column.type:
                 context.problems.add(
@@ -65,7 +65,7 @@ def merged_payload(context: Context, table: str, ways: list[Mapping]) -> list[Co
             merged[name] = replace(
                 first,
                 origins=tuple(dict.fromkeys(first.origins + column.origins)),
-                personal=first.personal or column.personal,
+                personal=first.personal or way.builder.notes[source].personal,
                 description=first.description or column.description,
             )
     return list(merged.values())

@@ -135,8 +135,8 @@ class _TableMapper:
             values[self.context.naming.key_prefix] = prefix.name
             origins = {self.context.naming.key_prefix: [f"'{prefix.text}'"], **origins}
         mapping = Mapping(self.builder, role, values, hashed, [part.name for part in parts], origins)
-        if isinstance(entity.section, spec.Hub) and entity.hash_key:
-            joined = entity.section.integration_key
+        if entity.hash_key:
+            joined = entity.integration_key
             wish = self.context.namer.column(self.context.naming.role_key, name=role)
             values[entity.hash_key] = self.builder.hash_key(
                 wish, hashed, joined, self._shown(role, entity, joined)

@@ -88,7 +88,7 @@ class _MartBuilder:
             **context.common(section, "mart", f"The {self.name} {self.kind}, from {base.name}."),
             columns=(*columns, *outputs),
             reads=tuple(dict.fromkeys(reads)),
-            materialized="table" if section.stage == "cached" else "vault_view",
+            materialized="vault_rebuilt" if section.stage == "cached" else "vault_view",
             base=base,
             base_columns=base_columns,
             calendar_pit=pit,

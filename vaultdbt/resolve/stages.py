@@ -44,7 +44,7 @@ class StageBuilder:
             if name in table.columns and isinstance(written, spec.Derived):
                 self.problems.add(name, f"derived column '{name}' has the name of a source column.")
             note = spec.Column(type=written) if isinstance(written, str) else written
-            if not note.type and isinstance(written, str):
+            if not note.type and isinstance(written, str) and not name.endswith((")", ">")):  # else: a cut type
                 self.problems.add(name, f"column '{name}' needs a type.")
             # Any name is safe from here on: no stage column needs Delta's column mapping or hides one of ours.
             wish = slug(name)

@@ -54,7 +54,7 @@ class Table:
     constraints: tuple[Constraint, ...] = ()
     rely: bool = False
     reads: tuple[str, ...] = ()  # the dbt models that its SQL refers to
-    materialized: Literal["vault_table", "vault_view", "table"] = "vault_view"
+    materialized: Literal["vault_table", "vault_view", "vault_rebuilt"] = "vault_view"
     renamed_from: str | None = None
     config: dict[str, Any] = field(default_factory=dict)
 
@@ -187,6 +187,9 @@ class KeyedTable(Loaded):
 
     template = "keyed"
     hubs: dict[str, str] = field(default_factory=dict)  # for a link, each hub key column: the hub's table
+    case_sensitive: bool = False
+    separator: str | None = None  # of a hub's integration key
+    width: int | None = None
 
 
 @dataclass(frozen=True)
@@ -375,7 +378,6 @@ class Vault:
     schemas: dict[Layer, str]
     personal_data: PersonalData
     source_descriptions: dict[str, str]
-    retired_feeds: tuple[str, ...]
     public: frozenset[str]  # what other projects may read
 
     def column_ids(self, table: Table) -> dict[str, str]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import duckdb
 from dbt.adapters.factory import get_adapter_by_type
 from dbt.cli.main import dbtRunner
 from dbt_common.exceptions import DbtBaseException
@@ -79,6 +80,6 @@ class Warehouse:
             if not cursor.description:
                 return [], []
             rows = cursor.fetchmany(limit) if limit else cursor.fetchall()
-        except DbtBaseException as error:
+        except (DbtBaseException, duckdb.Error) as error:
             raise UserError(str(getattr(error, "msg", error)).strip()) from None
         return [column[0] for column in cursor.description], [tuple(row) for row in rows]

@@ -28,6 +28,10 @@ def stamped(path: PurePosixPath, text: str) -> str:
     return (f"{{# {notice} -#}}" if path.suffix == ".sql" else f"# {notice}") + "\n" + text
 
 
+def is_users(path: Path) -> bool:
+    return path.exists() and not _HEADER.match(read_if_there(path) or "")
+
+
 def compare(project: DbtProject, files: dict[PurePosixPath, str]) -> Changes:
     changes = Changes()
     present = {

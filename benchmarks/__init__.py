@@ -1,0 +1,1 @@
+"""Times vaultdbt, alone or beside other loaders."""

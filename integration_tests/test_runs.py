@@ -1,0 +1,167 @@
+"""However dbt is run, or stopped, the vault ends up the same."""
+
+import json
+from contextlib import contextmanager
+from functools import wraps
+from unittest import mock
+
+import pytest
+from dbt.adapters.base import BaseAdapter
+from dbt_common.events.contextvars import get_node_info
+from dbt_common.exceptions import DbtRuntimeError
+
+from integration_tests import shop
+from integration_tests.harness.project import day, read_yaml
+
+only_duckdb = pytest.mark.engines("duckdb")
+
+
+@pytest.fixture(scope="module")
+def orderly(new_project):
+    return shop.loaded(new_project(), 1, 2, 3).contents(*shop.TABLES)
+
+
+@only_duckdb
+def test_empty_and_full_refresh_lose_nothing(project, orderly):
+    project.define(shop.model())
+    shop.deliver(project, 1, 2)
+    project.dbt("run", "--empty")
+    assert project.sql("select count(*) from $hub_customer") == [(0,)]
+    project.dbt("run")
+    shop.deliver(project, 3)
+    project.dbt("run", "--empty")
+    assert project.sql("select count(*) from $sat_customer_current") == [(2,)]
+    project.dbt("run", "--exclude", "tag:vault_stages")
+    for table in ("customers", "orders"):
+        project.sql(f"delete from ${table}")
+    project.dbt("build", "--full-refresh")
+    assert project.contents(*shop.TABLES) == orderly
+
+
+@only_duckdb
+def test_one_model_at_a_time_in_any_order(project, orderly):
+    project.define(shop.model())
+    shop.deliver(project, 1)
+    project.dbt("run", "--select", "stg_crm_customers", "stg_erp_orders", "hub_customer", "hub_order")  # no ledger yet
+    for name in shop.TABLES[2:]:
+        project.dbt("run", "--select", name)
+    shop.deliver(project, 3, 2)
+    for name in [*reversed(shop.TABLES), "sat_buyer_effectivity", "pit_customer"]:
+        project.dbt("run", "--select", name)
+    assert project.contents(*shop.TABLES) == orderly
+
+
+@only_duckdb
+def test_a_broken_source_does_not_hold_up_the_others(project, orderly):
+    shop.loaded(project, 1)
+    shop.deliver(project, 2, 3)
+    project.sql("alter table $customers rename to broken")
+    assert "stg_crm_customers" in project.dbt("run", may_fail=True).failures
+    project.dbt("run", vault_sources=["erp"])
+    assert project.sql("select record_source from $hub_customer where customer_no = 'C3'") == [("erp.orders",)]
+    assert "no source or source.table" in str(project.dbt("run", may_fail=True, vault_sources="epr").failures)
+    project.sql("alter table $broken rename to customers")
+    project.dbt("run", "--selector", "source_crm")
+    project.dbt("run", "--selector", "vault_business")
+    assert project.contents(*shop.TABLES) == orderly
+
+
+@only_duckdb
+def test_retry_finishes_a_failed_run(project, orderly):
+    shop.loaded(project, 1)
+    shop.deliver(project, 2, 3)
+    project.deliver("customers", [["C9", None]])
+    assert "hub_customer" in project.dbt("run", may_fail=True).failures
+    project.sql("delete from $customers where loaded is null")
+    project.dbt("retry")
+    assert project.contents(*shop.TABLES) == orderly
+
+
+@only_duckdb
+def test_a_run_with_nothing_new_writes_nothing_and_a_lost_ledger_costs_only_time(project, orderly):
+    shop.loaded(project, 1, 2, 3)
+    ledger = project.contents("vault_ledger")
+    assert {project.dbt("run").messages[name] for name in shop.TABLES} == {"nothing new"}
+    assert project.contents("vault_ledger") == ledger
+    project.sql("drop table $vault_ledger")
+    project.dbt("run")
+    assert project.contents(*shop.TABLES) == orderly
+
+
+@only_duckdb
+def test_a_long_history_keeps_the_ledger_small_and_still_finds_a_late_row(project):
+    project.define(shop.model())
+    project.sql(
+        "insert into $orders select 'O' || n, timestamp '2023-01-01' + interval (n) day, 'C1', 'open' from range(1000) t(n)"
+    )
+    project.dbt("run")
+    (state,) = project.sql("select state from $vault_ledger where table_name = 'sat_order'")[0]
+    assert len(json.loads(state)["feeds"]["erp.orders"]["periods"]) < 60
+    project.deliver("orders", [["NEW", day(1), "C1", "open"]])
+    status = json.loads(project.cli("status", str(project.folder), "--json").output)
+    assert {row["rows_to_read"] for row in status if row["feed"] == "erp.orders"} == {1}
+    project.deliver("orders", [["O5", "2023-01-03", "C1", "draft"]])
+    project.dbt("run")
+    assert project.sql("select count(*) - 1 from $sat_order") == [(1002,)]
+    assert {row["state"] for row in json.loads(project.cli("status", str(project.folder), "--json").output)} == {
+        "up to date"
+    }
+
+
+@only_duckdb
+def test_hooks_run_and_rows_that_a_hook_brings_are_loaded(project):
+    model = shop.model()
+    model["hubs"]["order"]["config"] = {
+        "pre_hook": f"insert into {project.table('orders')} values ('HOOK', '2026-01-01', 'C1', 'open')",
+        "post_hook": f"create table {project.table('counted')} as select count(*) from {{{{ this }}}}",
+    }
+    shop.loaded(project, 1, model_=model)
+    assert project.sql("select * from $counted") == [(3,)]
+
+
+@contextmanager
+def dying_at_first_new(met):
+    """Lets dbt run until a model sends a kind of statement that is not in `met`; nothing gets through after that."""
+    died, execute = [], BaseAdapter.execute
+
+    @wraps(execute)
+    def execute_until_death(adapter, sql, *arguments, **options):
+        kind = (get_node_info().get("node_name"), *sql.split()[:3])
+        if kind[0] and (died or kind not in met):
+            died or met.add(kind)
+            died.append(kind)
+            raise DbtRuntimeError("killed")
+        return execute(adapter, sql, *arguments, **options)
+
+    with mock.patch.object(BaseAdapter, "execute", execute_until_death):
+        yield died
+
+
+KILLED = """
+hubs: {customer: {key: customer_no}}
+pits: {customer: {anchor: customer, start: 2026-01-01, end: 2026-01-05}}
+"""
+
+
+@pytest.mark.engines("duckdb", "spark")
+def test_a_run_may_be_killed_at_any_statement(new_project):
+    """Each attempt dies one statement later than the last, and begins with whatever that one left."""
+    model = read_yaml(KILLED) | {"sources": {"crm": shop.model()["sources"]["crm"]}}
+    tables, project = ["hub_customer", "sat_customer", "pit_customer"], new_project()
+    project.define(model)
+    deaths = 0
+    for days in ([1, 3], [2]) if project.engine.name == "duckdb" else ([1, 2, 3],):
+        shop.deliver(project, *days, only="customers")
+        survived = set()
+        while True:
+            with dying_at_first_new(survived) as died:
+                project.dbt("run", "--threads", "1", "--select", "+pit_customer", may_fail=True)
+            if not died:
+                break
+            deaths += 1
+    whole = new_project()
+    whole.define(model)
+    shop.deliver(whole, 1, 2, 3, only="customers")
+    whole.dbt("run")
+    assert deaths >= 15
+    assert project.contents(*tables) == whole.contents(*tables)

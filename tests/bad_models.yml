@@ -1,0 +1,77 @@
+# Each case edits the sound model (old text, new text, ...) and gives the one error that must follow.
+- edit: ["loaded_at:", "loded_at:"]
+  error: "12:9: unknown key 'loded_at' in 'orders'. Did you mean 'loaded_at'?"
+- edit: ["hubs:\n", "hub:\n"]
+  error: "1:1: unknown key 'hub' in the model. Did you mean 'hubs'?"
+- edit: ["parent: customer", "parent: custmer"]
+  error: "17:30: satellite 'customer' has unknown parent 'custmer'. Did you mean 'customer'?"
+- edit: ["[order, customer]", "[order, costumer]"]
+  error: "5:25: link 'buyer' has unknown hub 'costumer'. Did you mean 'customer'?"
+- edit: ["customer: cust_no", "custmer: cust_no"]
+  error: "14:44: unknown hub, role or reference 'custmer'. Did you mean 'customer'?"
+- edit: ["total: int", "total: integr"]
+  error: "13:89: unknown type 'integr'. Did you mean 'integer'?"
+- edit: ["total: int", "total: 'decimal(39,2)'"]
+  error: "13:89: type 'decimal(39,2)' is out of range"
+- edit: ["total: int", "total: decimal(12,2)"]
+  error: "13:89: type 'decimal(12' is cut short. Inside {...}, put quotes around a type that has a comma."
+- edit: ["columns: [name]", "columns: [nmae]"]
+  error: "17:50: satellite 'customer' of erp.orders names unknown column 'nmae'. Did you mean 'name'?"
+- edit: ["columns: [name]", "columns: [name], ignore_changes: [seen]"]
+  error: "satellite 'customer' has no column 'seen'"
+- edit: ["  order: {key", "  customer: {key: x}\n  order: {key"]
+  error: "3:3: duplicate key 'customer'; it first stands on line 2."
+- edit: ["order: [company, order_no], c", "order: order_no, c"]
+  error: "14:16: the key of 'order' has 2 columns (company, order_no), but 1 given here."
+- edit: ["hubs:\n", "hubs:\n  product: {key: sku}\n"]
+  error: "2:3: nothing feeds hub 'product'."
+- edit: ["hubs:\n", "hubs:\n  product: {}\n", "cust_no}", "cust_no, product: name}"]
+  error: "2:12: 'product' needs 'key'"
+- edit: ["total: int", "total: int, Total: int"]
+  error: "13:94: column 'Total' collides with 'total': Databricks ignores letter case."
+- edit: ["          order: {parent", "          Customer: {parent"]
+  error: "18:11: satellite 'Customer' collides with 'customer'"
+- edit: ["columns: [name]", "columns: {Load_Date: name}"]
+  error: "17:50: column 'Load_Date' of sat_customer collides with its audit column 'load_date'."
+- edit: ["          order: {parent", "          order.v2: {parent"]
+  error: "18:11: satellite name 'order.v2' cannot be part of a Databricks table name."
+- edit: ["          order: {parent", "          sat_customer: {parent"]
+  error: "18:11: 'sat_customer' and 'customer' (vault/model.yml:17:11) both give 'sat_customer'."
+- edit: ["cust_no: string", "cust_no: double"]
+  error: "column 'cust_no' is a double, which cannot be a key."
+- edit: ["loaded_at: loaded", "loaded_at: total"]
+  error: "'loaded_at' needs a timestamp or date, and 'total' is a int."
+- edit: ["loaded_at: loaded", "delivery: snapshots"]
+  error: "12:19: 'delivery' must be 'changes', 'snapshot', 'change_feed', not 'snapshots'. Did you mean 'snapshot'?"
+- edit: ["driving_key: order", "driving_key: [order, customer]"]
+  error: "a driving key needs at least one hub, and must leave out part of the link."
+- edit: ["[order, customer], d", "[order, order], d"]
+  error: "hub 'order' is listed twice. Give each a role"
+- edit: ["columns: [name]", "columns: [name], history: latest", "{anchor: customer}", "{anchor: customer, satellites: [customer]}"]
+  error: "a PIT cannot point at 'customer': 'history: latest' overwrites its rows."
+- edit: ["{anchor: customer}", "{anchor: customer, satellites: [order]}"]
+  error: "satellite 'order' describes hub_order, not hub_customer."
+- edit: ["{anchor: customer}", "{anchor: customer, start: 31.1.2026}"]
+  error: "'start' must be a date like 2026-01-31, not '31.1.2026'."
+- edit: ["pits:\n", "bridges: {b: {anchor: order, path: [byer]}}\npits:\n"]
+  error: "bridge 'b' has unknown link 'byer'. Did you mean 'buyer'?"
+- edit: ["pits:\n", "composites: {a: {sql: \"select * from {{ ref('b') }}\"}, b: {sql: \"select * from {{ ref('a') }}\"}}\npits:\n"]
+  error: "these models need each other: a -> b -> a."
+- edit: ["pits:\n", "dimensions: {d: {hub: order, pit: customer}}\npits:\n"]
+  error: "PIT 'customer' is about hub_customer, not hub_order."
+- edit: ["    tables:\n", "    tables:\n      all: {delivery: snapshot, columns: {c: string, name: string}, keys: {customer: c}, satellites: {customer: {parent: customer, columns: [name]}}}\n"]
+  error: "the snapshot erp.all must be the only feed of sat_customer"
+- edit: ["loaded_at: loaded", "delivery: change_feed", "columns: [name]", "columns: [name], multi_active: true"]
+  error: "a change feed shows only the rows that changed"
+- edit: ["{key: customer_no}", "{key: customer_no, config: {liquid_clustered_by: customer_hk}}"]
+  error: "Delta keeps no statistics for binary columns"
+- edit: ["{key: customer_no}", "{key: customer_no, config: {materialized: table}}"]
+  error: "dbt config 'materialized' cannot be set for hub_customer"
+- edit: ["hubs:\n", "settings: {naming: {hub: 'h_{nme}_{name}'}}\nhubs:\n"]
+  error: "1:26: name pattern 'h_{nme}_{name}' cannot use {nme}. Did you mean 'name'?"
+- edit: ["hubs:\n", "settings: {ghosts: {values: {total: many}}}\nhubs:\n"]
+  error: "ghost value 'many' is no int"
+- edit: ["  order: {key", "\torder: {key"]
+  error: "3:1: not valid YAML: found character that cannot start any token (while scanning for the next token). Indent with spaces"
+- edit: ["{key: customer_no}", "{key: *missing}"]
+  error: "2:19: unknown alias '*missing'."

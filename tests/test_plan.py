@@ -1,0 +1,76 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+SPLITS = "splits_history"
+ORDER = "          order: {parent: order, columns: [total]}\n"
+EDITS = {
+    "nothing that is stored": (["{key: customer_no}", "{key: customer_no, description: New}"], {}),
+    "a new satellite": ([ORDER, ORDER + "          seen: {parent: order}\n"], {"sat_seen": "new_table"}),
+    "an added column": (["[total]", "[total, name]"], {"sat_order": "added_column"}),
+    "an ignored column": (["[total]", "[total], ignore_changes: [total]"], {"sat_order": "new_versions"}),
+    "a retired column": (["[total]", "[], retired_columns: {total: int}"], {"sat_order": "new_versions"}),
+    "a renamed column": (["[total]", "{sum: total}, renamed_columns: {sum: total}"], {"sat_order": "in_place"}),
+    "a widened type": (["total: int", "total: bigint"], {"sat_order": "in_place"}),
+    "a narrowed type": (["total: int", "total: smallint"], {"sat_order": SPLITS}),
+    "another calendar": (["{anchor: customer}", "{anchor: customer, every: week}"], {"pit_customer": "rebuilt"}),
+    "a removed satellite": ([ORDER, ""], {"sat_order": "retired"}),
+    "another table name": (["          order: {", "          sale: {"], {"sat_order": SPLITS, "sat_sale": "new_table"}),
+    "a rename in place": (
+        ["          order: {", "          sale: {renamed_from: sat_order, "],
+        {"sat_sale": "in_place"},
+    ),
+    "a set instead of a row": (["[total]", "[total], multi_active: true"], {"sat_order": SPLITS}),
+    "another link order": (
+        ["[order, customer]", "[customer, order]"],
+        dict.fromkeys(["link_buyer", "sat_buyer_effectivity"], SPLITS),
+    ),
+    "swapped key columns": (
+        ["order: [company, order_no], c", "order: [order_no, company], c"],
+        dict.fromkeys(["hub_order", "link_buyer", "sat_order", "sat_buyer_effectivity"], SPLITS),
+    ),
+    "a key that keeps its case": (
+        ["{key: customer_no}", "{key: customer_no, case_sensitive: true}"],
+        dict.fromkeys(["hub_customer", "link_buyer", "sat_customer", "sat_buyer_effectivity"], SPLITS),
+    ),
+    "another hash recipe": (
+        ["hubs:\n", "settings: {hashing: {algorithm: md5}}\nhubs:\n"],
+        dict.fromkeys(
+            ["hub_customer", "hub_order", "link_buyer", "sat_customer", "sat_order", "sat_buyer_effectivity"], SPLITS
+        ),
+    ),
+}
+
+
+@pytest.mark.parametrize(("edit", "effects"), EDITS.values(), ids=EDITS)
+def test_plan_names_the_effect_and_generate_refuses_a_split(folder, edit, effects):
+    folder.run("generate")
+    folder.edit(*edit)
+    changes = json.loads(folder.run("plan", "--json").stdout)["changes"]
+    assert {(change["table"], change["effect"]) for change in changes} == set(effects.items())
+    splits, before = [name for name, effect in effects.items() if effect == SPLITS], folder.files()
+    if splits:
+        refusal = folder.run("generate")
+        assert refusal.exit_code == 1 and folder.files() == before
+        assert all(f"{name}: would split history" in refusal.stderr for name in splits)
+    assert folder.run("generate", *(word for name in splits for word in ("--accept", name))).exit_code == 0
+    assert folder.run("plan").stdout == "Nothing changes for stored data.\n"
+
+
+def test_a_key_that_cannot_be_worked_out_again_is_not_rehashed(folder):
+    folder.run("generate")
+    folder.edit(*EDITS["a key that keeps its case"][0])
+    assert "hub_customer: would split history" in folder.run("generate", "--rehash").stderr
+
+
+def test_a_lock_file_of_format_1_still_opens(folder):
+    shutil.copy(Path(__file__).parent / "format_1.lock", folder.path / "vault.lock")
+    assert folder.run("plan").stdout == "Nothing changes for stored data.\n"
+
+
+@pytest.mark.parametrize(("text", "cause"), [("<<<<<<< HEAD", "is damaged"), ('{"format": 99}', "a newer vaultdbt")])
+def test_a_lock_file_that_cannot_be_read_is_never_ignored(folder, text, cause):
+    (folder.path / "vault.lock").write_text(text)
+    assert cause in folder.run("generate").stderr

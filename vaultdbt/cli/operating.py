@@ -1,0 +1,100 @@
+"""Commands that work on a warehouse. Each calls a bundled macro, which a job can also run by itself."""
+
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from vaultdbt.cli.options import folder_argument, json_option, project_option, with_target
+from vaultdbt.cli.output import print_json, print_table
+from vaultdbt.problems import UserError, did_you_mean
+
+if TYPE_CHECKING:
+    from vaultdbt.warehouse.dbt_session import Target
+
+yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask.")
+
+
+def _show(records: list[dict[str, Any]], nothing: str, as_json: bool = False) -> None:
+    shown = [name for name in (records[0] if records else ()) if any(r[name] is not None for r in records)]
+    if as_json:
+        print_json(records)
+    elif records:
+        print_table(
+            [n.replace("_", " ") for n in shown], [["" if r[n] is None else r[n] for n in shown] for r in records]
+        )
+    else:
+        click.echo(nothing)
+
+
+@click.command()
+@folder_argument
+@json_option
+@with_target
+def status(target: "Target", as_json: bool) -> None:
+    """Show how far each table has read each feed."""
+    _show(target.operation("vault_status"), "The model has no feeds.", as_json)
+
+
+@click.command()
+@folder_argument
+@json_option
+@with_target
+def audit(target: "Target", as_json: bool) -> None:
+    """Reconcile each source with the vault, in full."""
+    findings = target.operation("vault_audit")
+    _show(findings, "The vault agrees with its sources.", as_json)
+    if any(finding["finding"] != "rows without keys" for finding in findings):
+        raise UserError("The vault does not agree with its sources.")
+
+
+@click.command()
+@click.argument("feed", metavar="SOURCE.TABLE")
+@click.option("--from", "since", required=True, metavar="DATE", help="The first load date to undo. UTC unless it says.")
+@yes_option
+@project_option
+@with_target
+def rewind(target: "Target", feed: str, since: str, yes: bool) -> None:
+    """Undo a table's deliveries from a date on."""
+    from vaultdbt.resolve import load_vault
+
+    try:
+        datetime.fromisoformat(since)
+    except ValueError:
+        raise UserError(f"--from must be like 2026-03-02 or '2026-03-02 14:30', not '{since}'.") from None
+    feeds = [table.subject for table in load_vault(target.folder).tables.values() if table.kind == "stage"]
+    if feed not in feeds:
+        raise UserError(f"The model has no source table '{feed}'.{did_you_mean(feed, feeds)}")
+    nothing = f"Nothing was loaded from {feed}."
+    if not yes:
+        _show(target.operation("vault_rewind", feed=feed, since=since), nothing)
+        click.confirm("Remove these rows? A copy of them is kept.", abort=True)
+    _show(target.operation("vault_rewind", feed=feed, since=since, confirm=True), nothing)
+    click.echo(
+        f"The next `dbt run` loads what {feed} then holds from {since} on, so remove or mend the bad rows first."
+    )
+
+
+@click.command()
+@click.argument("hub")
+@click.argument("key", nargs=-1, required=True)
+@yes_option
+@project_option
+@with_target
+def erase(target: "Target", hub: str, key: tuple[str, ...], yes: bool) -> None:
+    """Remove one key's personal data, for good. KEY has a value for each key column."""
+    if not yes:
+        click.confirm(f"Erase the personal data of {hub} {', '.join(key)}? This cannot be undone.", abort=True)
+    _show(target.operation("vault_erase", hub=hub, key=key), "No table holds its data yet.")
+    click.echo("The source keeps its rows. Run `dbt run` to rebuild cached marts; on Databricks, VACUUM these tables.")
+
+
+@click.command()
+@folder_argument
+@with_target
+def rehash(target: "Target") -> None:
+    """Redo stored hashes, after `generate --rehash`."""
+    _show(target.operation("vault_rehash"), "No table waits to be rehashed.")
+
+
+COMMANDS = [status, audit, rewind, erase, rehash]

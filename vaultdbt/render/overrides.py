@@ -1,0 +1,53 @@
+"""The templates that a project may replace, and what each one is given."""
+
+import dataclasses
+import re
+from pathlib import Path
+
+from vaultdbt.problems import UserError, did_you_mean
+from vaultdbt.render.environment import BUILT_IN_TEMPLATES, OVERRIDES_FOLDER
+from vaultdbt.resolve import tables
+
+
+def template_names() -> list[str]:
+    return sorted(path.name for path in BUILT_IN_TEMPLATES.iterdir())
+
+
+def family_of(name: str) -> type[tables.Table] | None:
+    """The class of the `table` that a template renders."""
+    classes = (value for value in vars(tables).values() if isinstance(value, type) and issubclass(value, tables.Table))
+    found = next((family for family in classes if f"{getattr(family, 'template', '')}.sql.j2" == name), None)
+    return tables.Table if name == "model.yml.j2" else found
+
+
+def find_template(wish: str) -> str:
+    names = template_names()
+    if found := next((name for name in names if wish in (name, name.partition(".")[0])), None):
+        return found
+    raise UserError(f"There is no template '{wish}'.{did_you_mean(wish, (name.partition('.')[0] for name in names))}")
+
+
+def eject(name: str, project: Path) -> Path:
+    copy = project / OVERRIDES_FOLDER / name
+    if copy.exists():
+        raise UserError(f"{copy} exists already. Delete it to start again from the built-in template.")
+    copy.parent.mkdir(exist_ok=True)
+    copy.write_bytes((BUILT_IN_TEMPLATES / name).read_bytes())
+    return copy
+
+
+def describe_context(family: type) -> str:
+    """The fields and properties of a family, and of every class that they lead to."""
+    classes, lines = [family], []
+    for current in classes:
+        members = {field.name: field.type for field in dataclasses.fields(current)}
+        for name in dir(current):
+            if isinstance(member := getattr(current, name), property) and member.fget:
+                members[name] = member.fget.__annotations__["return"]
+        lines.append(f"\n{'table: ' * (current is family)}{current.__name__}")
+        for name, hint in members.items():
+            text = re.sub(r"(\w+\.)+", "", hint.__name__ if isinstance(hint, type) else str(hint))
+            lines.append(f"  {name}: {text}")
+            named = (getattr(tables, word, None) for word in re.findall(r"\w+", text))
+            classes += [c for c in named if isinstance(c, type) and dataclasses.is_dataclass(c) and c not in classes]
+    return "\n".join(lines).strip()
