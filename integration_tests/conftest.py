@@ -1,6 +1,7 @@
 """Tests that take `engine` or `project` run on DuckDB, and on the engines that --engine names instead."""
 
 import os
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -19,15 +20,13 @@ def engine(request, tmp_path_factory):
     elif request.param == "databricks":
         yield Workspace()
     else:
-        from contextlib import nullcontext
-
         from integration_tests.harness.spark_server import FOR_TINY_DATA, spark_server
         from integration_tests.harness.spark_wire import SparkWire
 
         running = os.environ.get("VAULTDBT_SPARK")  # spares the start-up while you work on one test
-        with nullcontext(running) if running else spark_server(folder, FOR_TINY_DATA) as address:
-            with SparkWire(address).installed() as wire:
-                yield Spark(wire)
+        server = nullcontext(running) if running else spark_server(folder, FOR_TINY_DATA)
+        with server as address, SparkWire(address).installed() as wire:
+            yield Spark(wire)
 
 
 @pytest.fixture(scope="module")

@@ -80,7 +80,9 @@ def test_house_names_and_databricks_settings(project):
         sent(project)
         project.dbt("run")
         changes = [statement for statement in sent(project) if re.match("alter|comment", statement, re.I)]
-        assert [c[: len(start)].lower() for c, start in zip(changes, expected, strict=True)] == [*map(str.lower, expected)]
+        assert [c[: len(start)].lower() for c, start in zip(changes, expected, strict=True)] == [
+            *map(str.lower, expected)
+        ]
 
 
 def test_tables_and_columns_are_renamed_widened_and_retired_in_place(project):

@@ -154,8 +154,8 @@ def test_two_loads_at_once_leave_no_duplicate_key(project):
                     return str(error)
 
             with ThreadPoolExecutor(2) as pool:
-                errors = [error for error in pool.map(send, range(2)) if error]
-            assert all("CONCURRENT" in error for error in errors) and len(errors) < 2
+                errors = list(filter(None, pool.map(send, range(2))))
+            assert all("CONCURRENT" in text for text in errors) and len(errors) < 2
             assert project.contents(table) == once
 
 

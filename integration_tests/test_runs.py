@@ -25,7 +25,7 @@ def orderly(new_project):
 def test_empty_and_full_refresh_lose_nothing(project, orderly):
     project.define(shop.model())
     shop.deliver(project, 1, 2)
-    project.dbt("run", "--empty")
+    project.dbt("build", "--empty")
     assert project.sql("select count(*) from $hub_customer") == [(0,)]
     project.dbt("run")
     shop.deliver(project, 3)

@@ -8,6 +8,7 @@ model:
     filing: {hubs: {order: order, office: party, team: party}, driving_key: [order, office]}
     supply: {hubs: [order, party], effectivity: true}
     payment: {hubs: [order, party], dependent_keys: [payment_no]}
+    line: {hubs: [order, party], dependent_keys: [position]}
   sources:
     erp:
       tables:
@@ -32,6 +33,12 @@ model:
             filing: {}
             supply: {keys: {party: office}}
             payment: {keys: {party: team}, dependent_keys: [line], payload: [amount]}
+        lines:
+          loaded_at: loaded
+          deleted_when: gone
+          columns: {order_no: string, party_no: string, position: int, loaded: timestamp, gone: boolean}
+          keys: {order: order_no, party: party_no}
+          satellites: {line: {parent: line, columns: [position]}}
 
 queries:
   buyer: select party_no, s.load_date, is_deleted from $sat_buyer_effectivity s join $link_buyer using (buyer_hk) join $hub_order using (order_hk) join $hub_party using (party_hk) where order_no = '?'
@@ -60,6 +67,11 @@ cases:
     - orders: [[E5, null, D2, true]]
       web_orders: [[E6, null, D2, true]]
       expect: {buyer E5: [[C1, D1, false], [C1, D2, true]], buyer E6: [[C1, D1, false]]}
+  a delete with part of a link's key reaches its satellites:
+    - lines: [[L1, P1, 1, D1], [L1, P2, 2, D1], [L1, null, 2, D2, true]]
+      expect:
+        select l.«position», s.load_date, s.«position» from $sat_line s join $link_line l using (line_hk) where l.«position» <> '':
+          [["1", D1, 1], ["2", D1, 2], ["2", D2, null]]
   a row without its driving key opens nothing:
     - orders: [[null, C8, D1], [null, C9, D1]]
       expect:

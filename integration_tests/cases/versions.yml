@@ -15,12 +15,12 @@ model:
           loaded_at: loaded
           deleted_when: op = 'D'  -- a comment
           where: op is distinct from 'skip'
-          columns: {code: string, loaded: timestamp, text: string, op: string, since: date}
+          columns: {code: string, loaded: timestamp, text: string, op: string, valid_from: date}
           derived: {shout: {sql: upper(text), type: string}}
           keys: {thing: code}
           satellites:
             plain: {parent: thing, columns: [text, shout], views: [history]}
-            dated: {parent: thing, columns: [text], effective_from: since, views: [current, history]}
+            dated: {parent: thing, columns: [text], effective_from: valid_from, views: [current, history]}
         steps:
           loaded_at: loaded
           sequence_by: step
@@ -128,5 +128,5 @@ cases:
   ghost rows take sentinels and custom values:
     - expect:
         plain (none): [["1970-01-01 00:00:00", (unknown), false]]
-        select text, since from $sat_dated where record_source = 'SYSTEM': [["", "1900-01-01"]]
+        select text, valid_from from $sat_dated where record_source = 'SYSTEM': [["", "1900-01-01"]]
         select member_no, kind, number from $sat_phones where record_source = 'SYSTEM': [[0, "", 0]]

@@ -22,7 +22,8 @@ _ADD = re.compile(
 )
 _DROP = re.compile(rf"alter table (?P<table>{_TABLE}) drop constraint if exists (?P<name>\w+)(?P<cascade> cascade)?")
 _LABEL = re.compile(
-    rf"alter (table|view) {_TABLE} ((alter column {_NAME} )?{_TAGS}|alter column {_NAME} set (mask [\w.]+|not null))", re.I
+    rf"alter (table|view) {_TABLE} ((alter column {_NAME} )?{_TAGS}|alter column {_NAME} set (mask [\w.]+|not null))",
+    re.I,
 )
 _GONE = re.compile(r"(?:drop table (?:if exists )?|create or replace table )(?:\S+\.)?`?(\w+)`?\.`?(\w+)", re.I)
 _RENAME = re.compile(rf"alter table ({_TABLE}) rename to ({_TABLE})")

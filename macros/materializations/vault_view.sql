@@ -18,7 +18,7 @@
     {% elif existing and vault_is_dry_run() %}
         {% do vault_report('dry run') %}
         {{ return({'relations': [existing]}) }}
-    {% elif existing and existing.is_table and model.name in vault_ledger() %}
+    {% elif existing and existing.is_table and (facts.kind == 'stage' or model.name in vault_ledger()) %}
         {% do vault_fail(existing ~ ' is a table that may hold rows which its source has lost. Keep it as it was in the model, or drop it yourself.') %}
     {% elif existing and existing.is_view != relation.is_view %}
         {% do adapter.drop_relation(existing) %}

@@ -8,7 +8,7 @@
     {% for name in lineage if vault_facts(name).get('rehash') and vault_existing(name) %}
         {% set table = vault_inspect(name) %}
         {% if table.state.get('rehash') != vault_facts(name).rehash %}
-            {% set old = vault_beside(name, 'before_rehash_' ~ (table.state.get('rehashes', 0) + 1)) %}
+            {% set old = vault_rehash_copy(name, table) %}
             {% do pending.update({name: dict(table, old=old, source=load_relation(old) or table.relation)}) %}
         {% endif %}
     {% endfor %}
@@ -19,7 +19,7 @@
         {% for column in types %}{% do columns.append(vault_spelling(name, column)) %}{% endfor %}
         {% do table.update(types=types, columns=columns | reject('in', lineage[name].get('stale', [])) | list) %}
         {% do vault_copy(vault_beside(name, 'rehashed'), vault_rehashed_rows(name, table), types) %}
-        {% do records.append({'table': name, 'rows': vault_verify_rehash(name, table.source), 'old_table': table.old.identifier}) %}
+        {% do records.append({'table': name, 'rows': vault_verify_rehash(name, table.source, pending), 'old_table': table.old.identifier}) %}
     {% endfor %}
 
     {% for name, table in pending.items() %}
@@ -32,7 +32,7 @@
             ) %}
         {% endif %}
         {% do vault_copy(vault_relation(name), 'select ' ~ vault_quoted(table.columns) ~ ' from ' ~ new, table.types) %}
-        {% do table.state.update(rehash=vault_facts(name).rehash, rehashes=table.state.get('rehashes', 0) + 1, shape={}) %}
+        {% do table.state.update(rehash=vault_facts(name).rehash, rehashed_from=table.old.identifier, shape={}) %}
         {# A cached stage gets its hashes back on the next run, as if they were new columns. #}
         {% for column in lineage[name].get('stale', []) %}{% do table.state.get('columns', {}).pop(column, none) %}{% endfor %}
         {% do vault_record_repair(name, table, vault_start_of_time()) %}
@@ -42,6 +42,14 @@
         {% do vault_commit() %}
     {% endfor %}
     {% do vault_show(records, as_json, 'No table waits to be rehashed.') %}
+{% endmacro %}
+
+{# Where the old table is kept: under a free name, or in the copy that an interrupted run has made. #}
+{% macro vault_rehash_copy(name, table, number=1) %}
+    {% set copy, next = vault_beside(name, 'before_rehash_' ~ number), vault_beside(name, 'before_rehash_' ~ (number + 1)) %}
+    {% set was_interrupted = load_relation(copy) and not load_relation(next) and load_relation(vault_beside(name, 'rehashed'))
+        and table.state.get('rehashed_from') != copy.identifier and vault_count('select 1 from ' ~ copy) == table.rows %}
+    {{ return(copy if was_interrupted or not load_relation(copy) else vault_rehash_copy(name, table, number + 1)) }}
 {% endmacro %}
 
 {% macro vault_spelling(name, lower_case) %}
@@ -114,7 +122,7 @@
 {% endmacro %}
 
 {# Returns the number of rows. #}
-{% macro vault_verify_rehash(name, source) %}
+{% macro vault_verify_rehash(name, source, pending) %}
     {% set new, lineage = vault_beside(name, 'rehashed'), vault_lineage()[name] %}
     {% set rows = vault_count('select 1 from ' ~ source) %}
     {% set faults = {
@@ -125,7 +133,11 @@
         {% do faults.update({'rows whose ' ~ columns[0] ~ ' is not in ' ~ parent: 'select 1 from ' ~ new ~ ' where ' ~ vault_quote(columns[0]) ~ ' is null'}) %}
     {% endfor %}
     {% for fault, query in faults.items() if vault_count(query) %}
-        {% do vault_fail('Rehashing ' ~ name ~ ' gives ' ~ fault ~ '; see ' ~ new ~ '. No table was swapped in this run.') %}
+        {% for other, table in pending.items() if table.source == table.relation and load_relation(vault_beside(other, 'rehashed')) %}
+            {% do adapter.drop_relation(vault_beside(other, 'rehashed')) %}
+        {% endfor %}
+        {% do vault_commit() %}
+        {% do vault_fail('Rehashing ' ~ name ~ ' gives ' ~ fault ~ '. No table was swapped in this run.') %}
     {% endfor %}
     {{ return(rows) }}
 {% endmacro %}

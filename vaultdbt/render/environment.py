@@ -10,6 +10,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, TemplateError
 from vaultdbt.model.types import is_nested
 from vaultdbt.problems import UserError
 from vaultdbt.render import escaping
+from vaultdbt.render.keyed_shape import KeyedShape
 from vaultdbt.render.versioned_shape import VersionedShape
 from vaultdbt.resolve.reserved import is_bare
 from vaultdbt.resolve.tables import Column, Vault
@@ -50,7 +51,9 @@ class Templates:
         self.environment.globals.update(
             naming=vault.naming,
             audit=SimpleNamespace(**audit),
-            shape_of=lambda table: VersionedShape(table, vault.naming),
+            versioned_shape=lambda table: VersionedShape(table, vault.naming),
+            keyed_shape=KeyedShape,
+            recipe=vault.recipe,
         )
 
     def render(self, name: str, **context: Any) -> str:

@@ -95,6 +95,9 @@ def _add_reference(context: Context, mappings: Mappings, reference: Entity) -> N
         "key": tuple(reference.key),
         "hash_input": (hash_input(reference),),
     }
+    for column in payload:
+        if column.name.lower() in (context.naming.hashdiff.lower(), context.naming.is_deleted.lower()):
+            context.problems.add(column.name, f"'{column.name}' is an audit column's name. Store it under another.")
     if payload:
         context.add(VersionedTable(**fields, parent=None, history="latest"), reference.name)
     else:

@@ -35,6 +35,12 @@ class Recipe:
     ghost_source: str = "SYSTEM"
 
     @property
+    def tells_keys_apart(self) -> bool:
+        """Whether different key parts always give different texts."""
+        layout = ("escapes", "removed", "separator", "null_token")
+        return all(getattr(self, trait) == getattr(Recipe, trait) for trait in layout)
+
+    @property
     def hash_type(self) -> str:
         return "binary" if self.storage == "binary" else "string"
 

@@ -61,16 +61,15 @@ def _view_name(context: Context, table: Table, kind: str) -> str:
 def _add_satellite_view(context: Context, satellite: VersionedTable, kind: str) -> None:
     written, history = context.written_at[satellite.name], kind == "history"
     validity = context.audit(*_VALIDITY) if history else []
-    for column in satellite.columns:
-        if any(column.name.lower() == own.name.lower() for own in validity):
-            context.problems.add(column.name, f"column '{column.name}' collides with one of the history view's own.")
+    free = FreeNames(column.name for column in validity)
+    stored = [replace(c, name=free.take(c.name, f"{satellite.subject}_{c.name}")) for c in satellite.columns]
     view = SatelliteView(
         name=_view_name(context, satellite, kind),
         kind="view",
         subject=satellite.subject,
         layer=satellite.layer,
         description=f"{'Every version' if history else 'The latest live version'} in {satellite.name}.",
-        columns=(*satellite.columns, *validity),
+        columns=(*stored, *validity),
         reads=(satellite.name,),
         satellite=satellite,
         history=history,

@@ -1,0 +1,40 @@
+"""A hub's or link's key parts. Its load finds first sightings by them, and hashes only what is left."""
+
+from dataclasses import dataclass, replace
+
+from vaultdbt.resolve.tables import Feed, HashKey, KeyedTable
+
+
+@dataclass(frozen=True)
+class KeyedShape:
+    table: KeyedTable
+
+    def sources(self, feed: Feed) -> dict[str, str]:
+        """Each part's name in the load, with its stage column."""
+        table = self.table
+        hub_parts = {name: source for column in table.hubs for name, source, _ in self._hub_parts(feed, column)}
+        return hub_parts | {name: feed.values[name] for name in table.names("key")}
+
+    @property
+    def parts(self) -> list[str]:
+        return list(self.sources(self.table.feeds[0]))
+
+    @property
+    def hashes(self) -> list[HashKey]:
+        """The table's hash keys, over the parts' names in the load."""
+        table, feed = self.table, self.table.feeds[0]
+        own_parts = tuple((column.name, column.type) for column in table.columns if column.purpose == "key")
+        hubs = [
+            replace(self._hash(feed, hub), name=hub, parts=tuple((n, t) for n, _, t in self._hub_parts(feed, hub)))
+            for hub in table.hubs
+        ]
+        parts = (*(part for hub in hubs for part in hub.parts), *own_parts)
+        own = [replace(self._hash(feed, name), name=name, parts=parts) for name in table.names("hash_key")[:1]]
+        return own + hubs
+
+    def _hash(self, feed: Feed, column: str) -> HashKey:
+        return next(key for key in feed.stage.hashes if key.name == feed.values[column])
+
+    def _hub_parts(self, feed: Feed, column: str) -> list[tuple[str, str, str]]:
+        parts = self._hash(feed, column).parts
+        return [(f"_vault_{column}_{n}", source, type_) for n, (source, type_) in enumerate(parts, 1)]
