@@ -118,3 +118,7 @@ def loads(
             engine = Spark(stack.enter_context(SparkWire(address).installed()))
         for name in works:
             measure(name, WORKS[name], engine, scratch, dict(peers), options)
+
+
+if __name__ == "__main__":
+    loads()

@@ -65,3 +65,7 @@ def tooling(tables: int, repeats: int) -> None:
     for name, runs in results.items():
         click.echo(f"{name}: {statistics.median(run[0] for run in runs):.2f} s, {max(run[1] for run in runs):.0f} MB")
     click.echo(f"{tables} tables gave {len(nodes)} dbt models and tests.")
+
+
+if __name__ == "__main__":
+    tooling()

@@ -27,6 +27,7 @@ def sent(project):
     """What went to Spark since the last call."""
     log = getattr(getattr(project.engine, "wire", None), "log", [])
     statements = [" ".join(sql.replace(f"`spark_catalog`.`{project.schema}`.", "").split()) for sql, _ in log]
+    statements = [statement.replace("( ", "(").replace(" )", ")") for statement in statements]
     log.clear()
     return statements
 
@@ -50,7 +51,7 @@ def test_house_names_and_databricks_settings(project):
     for statement in (
         "alter table `rdv_hub_common_customer` add constraint pk_rdv_hub_common_customer primary key (`hub_hk`) rely",
         "alter table `rdv_hub_common_customer` add constraint uc_rdv_hub_common_customer unique (`customer_id`) rely",
-        "ALTER TABLE `sat_customer` SET TAGS ( 'layer' = 'raw')",
+        "ALTER TABLE `sat_customer` SET TAGS ('layer' = 'raw')",
         "ALTER table `sat_customer` ALTER COLUMN `name` SET TAGS ('pii' = 'it\\'s')",
         "ALTER table `sat_customer` ALTER COLUMN `name` SET MASK main.masks.hide",
     ):
@@ -66,7 +67,7 @@ def test_house_names_and_databricks_settings(project):
         [
             "alter table `rdv_hub_common_customer` set tblproperties",
             "alter table `rdv_hub_common_customer` cluster by none",
-            "ALTER TABLE `rdv_hub_common_customer` SET TAGS ( 'layer' = 'silver')",
+            "ALTER TABLE `rdv_hub_common_customer` SET TAGS ('layer' = 'silver')",
             "alter table `rdv_hub_common_customer` drop constraint if exists pk_rdv_hub_common_customer cascade",
             "alter table `rdv_hub_common_customer` drop constraint if exists uc_rdv_hub_common_customer",
             "alter table `rdv_hub_common_customer` alter column `hub_hk` set not null",

@@ -5,6 +5,7 @@ model:
   links:
     buyer: {hubs: [order, party], driving_key: order, views: [current]}
     group: {hubs: [order, party], driving_key: order}
+    ranked: {hubs: [order, party], driving_key: order}
     filing: {hubs: {order: order, office: party, team: party}, driving_key: [order, office]}
     supply: {hubs: [order, party], effectivity: true}
     payment: {hubs: [order, party], dependent_keys: [payment_no]}
@@ -25,6 +26,11 @@ model:
           columns: {order_no: string, party_no: string, loaded: timestamp, step: int}
           keys: {order: order_no, party: party_no}
           links: [group]
+        ranked:
+          <<: *orders
+          deduplicate_by: step
+          columns: {order_no: string, party_no: string, loaded: timestamp, gone: boolean, step: int}
+          links: [ranked]
         filings:
           loaded_at: loaded
           columns: {order_no: string, office: string, team: string, loaded: timestamp, line: int, amount: int}
@@ -76,6 +82,12 @@ cases:
     - orders: [[null, C8, D1], [null, C9, D1]]
       expect:
         select count(*), count(s.buyer_hk) from $link_buyer l left join $sat_buyer_effectivity s on s.buyer_hk = l.buyer_hk join $hub_party using (party_hk) where party_no in ('C8', 'C9'): [[2, 0]]
+  a later winner of the same delivery takes back the endings that the earlier one brought:
+    - ranked: [[R1, C1, D1, false, 1], [R1, C2, D2, false, 1], [R2, C1, D2, true, 1]]
+    - ranked: [[R1, C3, D2, true, 2], [R2, C2, D2, false, 2]]
+      expect:
+        select order_no, party_no, is_deleted from $sat_ranked_effectivity join $link_ranked using (ranked_hk) join $hub_order using (order_hk) join $hub_party using (party_hk) where order_no <> '':
+          [[R1, C1, false], [R1, C3, true], [R2, C2, false]]
   a sequence decides between partners of one load date:
     - groups: [[G1, G7, D1, 1], [G1, G5, D1, 2], [G1, G5, D1, 3]]
     -

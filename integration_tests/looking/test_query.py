@@ -9,6 +9,7 @@ import sqlglot
 from vaultdbt.bundled_files import PROJECT_TEMPLATE
 from vaultdbt.warehouse.query import qualified, statements
 
+pytestmark = pytest.mark.engines("duckdb")
 QUERIES = PROJECT_TEMPLATE / "examples" / "wholesale" / "queries"
 
 

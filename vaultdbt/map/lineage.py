@@ -162,7 +162,8 @@ def _mart(vault: Vault, mart: Mart) -> _Steps:
 
 
 def _copied(table: Table, original: Table) -> _Steps:
-    return ((column.name, _in(original, column.name)) for column in table.columns)
+    """A view begins with the columns of its table, of which it may rename some."""
+    return ((own.name, _in(original, its.name)) for own, its in zip(table.columns, original.columns, strict=False))
 
 
 def _attached(attachments: Iterable[Attachment]) -> _Steps:

@@ -31,6 +31,7 @@ class Templates:
             comment_end_string="#>",
             trim_blocks=True,
             lstrip_blocks=True,
+            keep_trailing_newline=True,
             auto_reload=False,
             undefined=StrictUndefined,
             extensions=["jinja2.ext.do"],
