@@ -1,6 +1,7 @@
 # A failed model stops what depends on it, so tables that are to fail feed satellites of one sound hub where they can.
 vars:
   3: {vault_accept_gaps: erp.purged, vault_accept_deletes: erp.halved}
+  4: {vault_reread: erp.halved}
 
 model:
   hubs:
@@ -22,7 +23,7 @@ model:
         parts: {<<: *table, satellites: {parts: {parent: thing, columns: [text]}}}
         lossy: {<<: *table, satellites: {lossy: {parent: thing, columns: [number]}}}
         purged: {<<: *table, satellites: {purged: {parent: thing, columns: [text]}}}
-        halved: {<<: *table, delivery: snapshot, satellites: {halved: {parent: thing}}}
+        halved: {<<: *table, delivery: snapshot, satellites: {halved: {parent: thing, history: latest}}}
         undated: {<<: *table, keys: {undated: code}, satellites: {}}
         hurried: {<<: *table, delivery: snapshot, keys: {hurried: code}, satellites: {}}
         bookings: {<<: *table, links: {booking: {dependent_keys: [text], payload: [number]}}, satellites: {}}
@@ -76,7 +77,9 @@ cases:
     - sql: ["insert into $halved select 'H' || id, timestamp '2026-01-01', null, null from range(101) as numbers (id)"]
     - sql: ["insert into $halved select 'H' || id, timestamp '2026-01-02', null, null from range(50) as numbers (id)"]
       fails: {sat_halved: "would end 51 of 101 open keys.*vault_accept_deletes: erp.halved"}
-    - expect: {select count(*) from $sat_halved where is_deleted: [[51]]}
+    - expect: {select count(*) from $sat_halved where is_deleted: [[1]]}
+      sql: ["insert into $halved select 'H' || id, timestamp '2026-01-03', null, null from range(101) as numbers (id) where id <> 7"]
+    - expect: {select count(*) from $sat_halved where is_deleted: [[1]]}
   snapshots within ten minutes fail until snapshot_by says what belongs together:
     - hurried: [[R1, D1 10:00], [R2, D1 10:09]]
       fails: {hub_hurried: "within ten minutes.*snapshot_by"}

@@ -121,6 +121,7 @@
     {% set link_newest = vault_ledger().get(link, {}).get('state', {}).get('feeds', {}).get(feed.name, {}).get('newest') %}
     {% set survey = vault_survey(feed, known, [link_newest, progress.get('newest', link_newest)] | max if link_newest is not none else none) %}
     {% set found = vault_compare_periods(known, survey.periods) %}
+    {% do feed.update(unread=found.periods | selectattr('id', 'in', found.changed) | map(attribute='from') | list) %}
     {% for period in found.periods if reread_from is not none and period.to >= reread_from %}
         {% do found.changed.update({period.id: true}) %}
     {% endfor %}
@@ -162,10 +163,12 @@
         {% if feed.kind != 'changes' and facts.get('follows_snapshots') %}
             {# Of a snapshot that has lost rows, nobody can say who was absent. #}
             {% set whole = later | selectattr('from', 'ge', load.since) | rejectattr('whole', 'defined') | list %}
+            {% set may_end_many = load.table.rows > 100 or (later | length > 1 and feed.rows > 100) %}
+            {% set unread = feed.get('unread', [load.since]) %}{# what is merely read again has passed the guard before #}
             {% do load.update(
                 snapshots=whole | map(attribute='from') | unique | list if feed.date else [load.since],
                 snapshot_rows=whole | sum(attribute='rows') if feed.date else feed.rows,
-                guards=not vault_var_names('vault_accept_deletes', feed.name) and (load.table.rows > 100 or (later | length > 1 and feed.rows > 100)),
+                guards_from=unread[0] if unread and may_end_many and not vault_var_names('vault_accept_deletes', feed.name) else none,
                 narrows=false,
             ) %}
         {% endif %}
