@@ -14,6 +14,7 @@ from integration_tests import shop
 from integration_tests.harness.project import day, read_yaml
 
 only_duckdb = pytest.mark.engines("duckdb")
+ORDERS_ALONE = {"loaded_at": "at", "columns": {"no": "string", "at": "timestamp"}, "keys": {"order": "no"}}
 
 
 @pytest.fixture(scope="module")
@@ -165,3 +166,15 @@ def test_a_run_may_be_killed_at_any_statement(new_project):
     whole.dbt("run")
     assert deaths >= 15
     assert project.contents(*tables) == whole.contents(*tables)
+
+
+def test_the_ledger_is_tidied_without_losing_its_latest_entries(project):
+    project.define({"hubs": {"order": {"key": "order_no"}}, "sources": {"erp": {"tables": {"orders": ORDERS_ALONE}}}})
+    project.deliver("orders", [["O1", day(1)]])
+    project.dbt("run")
+    project.sql(
+        "insert into $vault_ledger select table_name, -1 - n, written_at, 0, 0, state"
+        " from $vault_ledger cross join range(200) as numbers (n)"
+    )
+    assert project.dbt("run").messages["hub_order"] == "nothing new"
+    assert project.sql("select table_name, version from $vault_ledger") == [("hub_order", 1)]

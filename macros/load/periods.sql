@@ -9,9 +9,9 @@
     {% set memo, newest = vault_memo('surveys'), vault_memo('newest') %}
     {% set bounds = [] %}
     {% for period in known if feed.kind == 'changes' %}{% do bounds.extend([period.from, period.to + 1]) %}{% endfor %}
-    {% set key = tojson([feed.stage, bounds, until]) %}
+    {% set key = tojson([feed.origin, bounds, until]) %}
     {% if key not in memo %}
-        {% do memo.setdefault(key, run_query(vault_survey_query(feed, bounds, newest.get(feed.stage) if until is none else until)).rows) %}
+        {% do memo.setdefault(key, run_query(vault_survey_query(feed, bounds, newest.get(feed.origin) if until is none else until)).rows) %}
     {% endif %}
     {% set survey = {'periods': {}, 'undated': 0} %}
     {% for slot, first, last, rows, sum in memo[key] %}
@@ -24,7 +24,7 @@
         {% endif %}
     {% endfor %}
     {# All tables of a run stop at the same row of a busy source, so a satellite is never ahead of its hub. #}
-    {% do newest.setdefault(feed.stage, survey.periods.values() | map(attribute='to') | max | default(vault_start_of_time())) if until is none %}
+    {% do newest.setdefault(feed.origin, survey.periods.values() | map(attribute='to') | max | default(vault_start_of_time())) if until is none %}
     {{ return(survey) }}
 {% endmacro %}
 

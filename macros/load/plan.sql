@@ -29,8 +29,9 @@
 {% macro vault_feed(name, relation, facts, table) %}
     {% set use = facts.feeds.get(name, {}) %}
     {% set stage = vault_facts(use.stage) if 'stage' in use else use %}
+    {# A cached stage and its readers share `stage` but read different relations, which `origin` tells apart. #}
     {{ return(dict(
-        use, name=name, table=table, relation=relation, stage=use.get('stage', model.name),
+        use, name=name, table=table, relation=relation, stage=use.get('stage', model.name), origin=use.get('stage', 'source of ' ~ model.name),
         date=stage.get('date'), kind=stage.get('periods', 'changes'), source_date=stage.get('source_date'),
         is_timed=stage.get('timed'), quarantines=stage.get('quarantines'),
         reads=none, news=none, rows=0, progress={},
@@ -139,11 +140,11 @@
 {# A table without a load date is read whole, as one delivery that is dated by the run. #}
 {% macro vault_plan_undated_feed(feed) %}
     {% set counts, now = vault_memo('counts'), vault_now() %}
-    {% if feed.stage not in counts %}
-        {% do counts.setdefault(feed.stage, run_query('select count(*) from ' ~ feed.relation ~ ' as delivered')[0][0] | int) %}
+    {% if feed.origin not in counts %}
+        {% do counts.setdefault(feed.origin, run_query('select count(*) from ' ~ feed.relation ~ ' as delivered')[0][0] | int) %}
     {% endif %}
-    {% if counts[feed.stage] %}
-        {% do feed.update(reads=[[now, now]], news=[[now, now]], rows=counts[feed.stage]) %}
+    {% if counts[feed.origin] %}
+        {% do feed.update(reads=[[now, now]], news=[[now, now]], rows=counts[feed.origin]) %}
         {% do feed.progress.update(newest=now) %}
     {% endif %}
     {% do feed.progress.update(periods=[]) %}
