@@ -41,6 +41,8 @@ class SparkWire:
         with ExitStack() as stack:
             for name, replacement in replacements.items():
                 stack.enter_context(mock.patch(name, replacement))
+            # A client that outlives its server keeps retrying at exit.
+            stack.callback(self.spark.stop)
             yield self
 
     def run(self, statement):
