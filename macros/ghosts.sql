@@ -14,7 +14,7 @@
 
 {# What a column of this type holds where it must hold something. Nested types have no sentinel. #}
 {% macro vault_sentinel(type) %}
-    {% if '<' in type or type == 'variant' %}
+    {% if vault_is_nested(type) %}
         {{ return(vault_null(type)) }}
     {% endif %}
     {% set moment = '1900-01-01' if type == 'date' or type.startswith('timestamp') else '0' %}

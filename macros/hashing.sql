@@ -109,7 +109,7 @@
         {% set value = values.get(column) or vault_quote(column) %}
         {% set text = vault_value_text(value, type, recipe) %}
         {% set text = vault_trim(text) if recipe.trim_payload else text %}
-        {% set text = vault_escape(text, recipe.escapes) if type in ('string', 'variant') or '<' in type else text %}
+        {% set text = vault_escape(text, recipe.escapes) if type == 'string' or vault_is_nested(type) else text %}
         {% set text = vault_sql('upper', text) if recipe.upper_case_payload else text %}
         {% if recipe.named_payload %}
             {% do pieces.append(vault_text(name ~ '=') ~ ' || ' ~ text) %}

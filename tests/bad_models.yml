@@ -65,6 +65,24 @@
   error: "a change feed shows only the rows that changed"
 - edit: ["{key: customer_no}", "{key: customer_no, config: {liquid_clustered_by: customer_hk}}"]
   error: "Delta keeps no statistics for binary columns"
+- edit: ["{key: customer_no}", "{key: customer_no, config: {+liquid_clustered_by: customer_no, partition_by: load_date}}"]
+  error: "hub_customer cannot have both liquid clustering and partitions."
+- edit: ["{key: customer_no}", "{key: customer_no, config: {auto_liquid_cluster: true, +zorder: load_date}}"]
+  error: "hub_customer cannot have both liquid clustering and zorder."
+- edit: ["{key: customer_no}", "{key: customer_no, config: {partition_by: load_date, zorder: [Load_Date]}}"]
+  error: "cannot use 'load_date' for both partitions and zorder."
+- edit: ["{key: customer_no}", "{key: customer_no, config: {zorder: [name]}}"]
+  error: "'zorder' of hub_customer names 'name', which it does not have."
+- edit: ["columns: [name]", "columns: [name], config: {partition_by: name}"]
+  error: "Delta reads an empty partition value back as NULL."
+- edit: ["columns: [name]", "columns: [name], personal: true, config: {partition_by: name}"]
+  error: "its personal data would stand in the names of folders."
+- edit: ["{key: customer_no}", "{key: customer_no, config: {partition_by: customer_hk}}"]
+  error: "each key would get a folder of its own."
+- edit: ["total: int", "total: array<int>", "columns: [total]", "columns: [total], config: {zorder: total}"]
+  error: "cannot use 'total', which is of a nested type."
+- edit: ["columns: [total]", "columns: [total, name], config: {liquid_clustered_by: [total, name, load_date, record_source, is_deleted]}"]
+  error: "sat_order can be clustered by 4 columns at most."
 - edit: ["{key: customer_no}", "{key: customer_no, config: {materialized: table}}"]
   error: "dbt config 'materialized' cannot be set for hub_customer"
 - edit: ["hubs:\n", "settings: {naming: {hub: 'h_{nme}_{name}'}}\nhubs:\n"]

@@ -23,7 +23,7 @@
     {% set starts = [rewritten_from, before.from if before else none, none if table.trusted else vault_start_of_time()] | reject('none') | list %}
     {% set columns = [] %}
     {% for column in vault_node(name).columns.values() if column.name in state.get('columns', []) and column.name not in facts.get('personal', []) %}
-        {% do columns.append(column.name) if '<' not in column.data_type and column.data_type != 'variant' %}
+        {% do columns.append(column.name) if not vault_is_nested(column.data_type) %}
     {% endfor %}
     {% set is_ambiguous = starts and columns and 0 < rows <= most_rows and facts.kind != 'errors' %}
     {% do state.update(

@@ -4,6 +4,7 @@
 {% macro vault_alter_columns(relation, former_ids) %}
     {% set present, former_names, alter = vault_describe(relation), {}, 'alter table ' ~ relation ~ ' ' %}
     {% set wanted = model.columns | map('lower') | list %}
+    {% do vault_require_exact_texts(relation, present) %}
     {% for name, id in former_ids.items() %}{% do former_names.update({id: name | lower}) %}{% endfor %}
     {% for name, id in vault_column_ids().items() %}
         {% set type, former = model.columns[name].data_type, former_names.get(id, id) %}

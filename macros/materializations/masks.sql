@@ -5,16 +5,32 @@
     {% set masks, seen = vault_settings().personal_data.masks, vault_memo('unmasked') %}
     {% for column in vault_facts(name).get('personal', []) if masks and target.type != 'duckdb' %}
         {% set type = vault_node(name).columns[column].data_type %}
-        {% if type not in seen and '<' not in type and type != 'variant' %}
-            {% set fraction = (vault_digits(type) or [1])[0] == 0 %}
-            {% set text = '2001-02-03' if type == 'date' or type.startswith('timestamp') else '0.7' if fraction else '7' %}
-            {% set probe = vault_constant({'string': 'Some Text 4711@example.org', 'boolean': 'true'}.get(type, text), type) %}
-            {% do seen.update({type: run_query('select 1 where ' ~ masks[type] ~ '(' ~ probe ~ ') = ' ~ probe).rows | length > 0}) %}
+        {% if type not in seen %}
+            {% set sample, recipe = vault_sample(type), vault_settings().row_recipe %}
+            {% do seen.update({type: run_query(
+                'select 1 from (select ' ~ sample ~ ' as given, ' ~ masks[type] ~ '(' ~ sample ~ ') as shown) as probe'
+                ~ ' where ' ~ vault_value_text('shown', type, recipe) ~ ' = ' ~ vault_value_text('given', type, recipe)
+            ).rows | length > 0}) %}
         {% endif %}
-        {% if not seen.get(type, true) %}
+        {% if not seen[type] %}
             {% do vault_fail('The mask ' ~ masks[type] ~ ' hides ' ~ name ~ '.' ~ column ~ ' from you. Run this as a principal that sees the real values.') %}
         {% endif %}
     {% endfor %}
+{% endmacro %}
+
+{# A value that a mask would change. #}
+{% macro vault_sample(type) %}
+    {% if type == 'variant' %}
+        {{ return('parse_json(' ~ vault_text('{"name": "Some Text", "number": 4711}') ~ ')') }}
+    {% elif vault_is_nested(type) %}
+        {% set kind, members = vault_nested_type(type) %}
+        {% set values = [] %}
+        {% for _, member_type in members %}{% do values.append(vault_sample(member_type)) %}{% endfor %}
+        {{ return('cast(' ~ kind ~ '(' ~ values | join(', ') ~ ') as ' ~ type ~ ')') }}
+    {% endif %}
+    {% set texts = {'string': 'Some Text 4711@example.org', 'binary': 'Some Bytes', 'boolean': 'true'} %}
+    {% set number = '0.7' if (vault_digits(type) or [1])[0] == 0 else '7' %}
+    {{ return(vault_constant('2001-02-03' if type == 'date' or type.startswith('timestamp') else texts.get(type, number), type)) }}
 {% endmacro %}
 
 {% macro vault_protect_personal_columns(relation) %}

@@ -18,7 +18,7 @@
 
     {% if not existing %}
         {% do vault_execute(adapter.dispatch('vault_create_table')(relation)) %}
-        {% do vault_describe(relation) if target.type != 'duckdb' %}{# refuses a collation that came from the schema #}
+        {% do vault_require_exact_texts(relation, vault_describe(relation)) if target.type != 'duckdb' %}
         {% set before = {'comments': wanted.comments if target.type != 'duckdb' else none, 'layout': wanted.layout} %}
     {% elif 'calendar' not in vault_facts() or existing.identifier | lower != relation.identifier | lower %}
         {% do vault_rename_table(existing, relation) %}
@@ -33,6 +33,16 @@
     {% endif %}
     {% do vault_commit() %}
     {% do state.update(shape=wanted, columns=vault_column_ids()) %}
+{% endmacro %}
+
+{# A column may have taken a collation from its schema, or from whoever built the table. #}
+{% macro vault_require_exact_texts(relation, types) %}
+    {% for name, type in types.items() if type.startswith('string collate') %}
+        {% do vault_fail(
+            relation ~ ' holds ' ~ name ~ ' as ' ~ type ~ ', under which different keys can be equal. A vault needs the collation UTF8_BINARY: '
+            ~ 'make it the default of the schema, and change the column or drop the table if it is empty.'
+        ) %}
+    {% endfor %}
 {% endmacro %}
 
 {% macro vault_has_model_columns(relation) %}

@@ -89,6 +89,10 @@
 {% endmacro %}
 
 {% macro databricks__vault_replace(relation, condition, query) %}
+    {% if condition == 'true' and config.get('partition_by') and vault_facts().get('date') %}
+        {# A session's setting can limit a plain overwrite to the partitions that get rows. #}
+        {% set condition = vault_quote(vault_facts().date) ~ ' >= ' ~ vault_instant(vault_start_of_time()) %}
+    {% endif %}
     {% do vault_execute(('insert overwrite ' ~ relation if condition == 'true' else 'insert into ' ~ relation ~ ' replace where ' ~ condition) ~ '\n' ~ query, 'main') %}
 {% endmacro %}
 

@@ -35,7 +35,7 @@
 {% endmacro %}
 
 {% macro vault_copy(relation, rows, types, partitions=none) %}
-    {% set partitioned = 'partitioned by (' ~ vault_quoted([partitions] if partitions is string else partitions) ~ ') ' if partitions else '' %}
+    {% set partitioned = 'partitioned by (' ~ ([partitions] if partitions is string else partitions) | join(', ') ~ ') ' if partitions else '' %}
     {% set layout = '' if target.type == 'duckdb' else ' using delta ' ~ partitioned ~ vault_properties_clause(vault_needed_properties(types)) %}
     {% do vault_execute('create or replace table ' ~ relation ~ layout ~ ' as ' ~ rows) %}
     {% do vault_commit() %}

@@ -60,7 +60,7 @@
         'exact': 'try_cast(' ~ value ~ ' as ' ~ engine_type ~ ')',
         'converted': 'try_cast(' ~ text ~ ' as ' ~ engine_type ~ ')',
     } %}
-    {% if '<' in type or type == 'variant' %}
+    {% if vault_is_nested(type) %}
         {% set comparable = 'map<' not in type and 'variant' not in type %}
         {% do cast.update(is_exact=cast.exact ~ ' = ' ~ value if comparable else 'true', fits='false', converted=cast.exact) %}
         {% do cast.update({} if comparable else {'exact': 'cast(' ~ value ~ ' as ' ~ engine_type ~ ')'}) %}

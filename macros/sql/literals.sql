@@ -57,6 +57,10 @@
     {{ return(written[0] ~ '[]' if kind == 'array' else kind ~ '(' ~ written | join(', ') ~ ')') }}
 {% endmacro %}
 
+{% macro vault_is_nested(type) %}
+    {{ return('<' in type or type == 'variant') }}
+{% endmacro %}
+
 {# Splits `map<string, int>` into 'map' and [['key', 'string'], ['value', 'int']]. #}
 {% macro vault_nested_type(type) %}
     {% set kind, _, inner = type[:-1].partition('<') %}

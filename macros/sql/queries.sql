@@ -28,11 +28,5 @@
         {% do ends.append(true) if not row[1] %}{# headings follow the columns #}
         {% if not ends %}{% do columns.update({row[0] | lower: row[1] | replace(' collate UTF8_BINARY', '')}) %}{% endif %}
     {% endfor %}
-    {% for name, type in columns.items() if type.startswith('string collate') %}
-        {% do vault_fail(
-            relation ~ ' holds ' ~ name ~ ' as ' ~ type ~ ', under which different keys can be equal. A vault needs the collation UTF8_BINARY: '
-            ~ 'make it the default of the schema, and change the column or drop the table if it is empty.'
-        ) %}
-    {% endfor %}
     {{ return(columns) }}
 {% endmacro %}

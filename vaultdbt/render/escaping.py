@@ -22,6 +22,11 @@ def sql_name_in_jinja(name: str) -> str:
     return jinja_literal(name) if is_bare(name) else f"vault_quote({jinja_literal(name)})"
 
 
+def delta_name(name: str) -> str:
+    """A column name in a dbt config that the Databricks adapter writes into SQL as it stands."""
+    return name if is_bare(name) else _without_jinja("`" + name.replace("`", "``") + "`")
+
+
 def sql_code(code: str) -> str:
     """The user's own SQL, safe to follow with more on the same line even if it ends in a comment."""
     return code.strip() + "\n" * ("--" in code)

@@ -7,10 +7,12 @@ from typing import Any
 from vaultdbt.bundled_files import MACROS
 from vaultdbt.dbt_project import DbtProject
 from vaultdbt.render.environment import Templates
+from vaultdbt.render.escaping import delta_name
 from vaultdbt.render.facts import FactSheet, micros
 from vaultdbt.render.lineage import lineage_of
 from vaultdbt.render.sources import stage_sources
 from vaultdbt.render.tags import tags_by_table
+from vaultdbt.resolve.databricks import LAYOUT_SETTINGS, layout_columns
 from vaultdbt.resolve.recipes import Recipe
 from vaultdbt.resolve.tables import Stage, Table, Vault
 
@@ -61,7 +63,11 @@ def _config(vault: Vault, table: Table, tags: list[str]) -> dict[str, Any]:
     if table.materialized == "vault_table":
         config["contract"] = {"enforced": True, "alias_types": False}
     config["persist_docs"] = {"relation": True, "columns": table.materialized == "vault_table"}
-    given = {name.lstrip("+"): value for name, value in table.config.items()}
+    given = table.config | {
+        setting: [delta_name(name) for name in layout_columns(table, setting)] or None
+        for setting in LAYOUT_SETTINGS
+        if setting in table.config and table.materialized == "vault_table"
+    }
     own_tags = given.get("tags", [])
     return config | given | {"tags": tags + ([own_tags] if isinstance(own_tags, str) else own_tags)}
 

@@ -65,10 +65,11 @@ class Context:
 
     def common(self, section: spec.Built, layer: Layer, description: str) -> dict[str, Any]:
         """The fields that every table takes from its section of the model."""
+        given = [*self.settings.config.get(layer, {}).items(), *section.config.items()]
         fields = {
             "layer": layer,
             "description": section.description or description,
-            "config": {**self.settings.config.get(layer, {}), **section.config},
+            "config": {name.lstrip("+"): value for name, value in given},  # dbt_project.yml spells them with a plus
         }
         if not isinstance(section, spec.Stored):
             return fields
