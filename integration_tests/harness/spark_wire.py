@@ -59,23 +59,29 @@ class SparkWire:
         if (rows := self.unity.answer(statement)) is not None:
             return ["name", "type"], rows
         # Spark's own catalog takes no catalog in a table's new name; Unity Catalog does.
-        frame = self.spark.sql(statement.replace(" rename to `spark_catalog`.", " rename to "))
-        rows = frame.collect()
-        if rows and not any(isinstance(value, datetime) for row in rows for value in row):
-            return rows[0].__fields__, [tuple(row) for row in rows]  # asking for the schema analyses the query again
+        schema, rows = self._send(statement.replace(" rename to `spark_catalog`.", " rename to "))
         # Like the Databricks driver, give timestamps with their zone.
-        zoned = [field.dataType.typeName() == "timestamp" for field in frame.schema]
+        zoned = [field.dataType.typeName() == "timestamp" for field in schema]
         rows = [
             tuple(v.astimezone(UTC) if z and isinstance(v, datetime) else v for v, z in zip(row, zoned, strict=True))
             for row in rows
         ]
-        return frame.columns, rows
+        return schema.names, rows
+
+    def _send(self, statement):
+        """One request, as to a warehouse. `spark.sql().collect()` makes three, and has a query analysed twice."""
+        from pyspark.sql.connect.plan import SQL
+        from pyspark.sql.conversion import ArrowTableToRowsConversion
+
+        client = self.spark.client
+        table, schema, _ = client.to_table(SQL(statement).to_proto(client), {})
+        return schema, ArrowTableToRowsConversion.convert(table, schema)
 
     def _tables(self, schema):
         if not self.spark.catalog.databaseExists(schema):
             return []
-        views = {row.viewName for row in self.spark.sql(f"show views in {schema}").collect()}
-        names = [row.tableName for row in self.spark.sql(f"show tables in {schema}").collect()]
+        views = {row.viewName for row in self._send(f"show views in {schema}")[1]}
+        names = [row.tableName for row in self._send(f"show tables in {schema}")[1]]
         return [
             (n, "view", None, "owner", None) if n in views else (n, "table", "delta", "owner", "managed") for n in names
         ]

@@ -27,6 +27,7 @@ _LABEL = re.compile(
 )
 _GONE = re.compile(r"(?:drop table (?:if exists )?|create or replace table )(?:\S+\.)?`?(\w+)`?\.`?(\w+)", re.I)
 _RENAME = re.compile(rf"alter table ({_TABLE}) rename to ({_TABLE})")
+_AGGREGATE_IN_QUALIFY = re.compile(r"\bqualify (?:(?!\b(?:select|from)\b).)*?\b(?:bool_\w+|min|max|count\w*|\w+_value)\(")
 _LISTING = re.compile(r"information_schema\.table_constraints where table_schema = '(\w+)' and table_name = '(\w+)'")
 
 
@@ -49,6 +50,7 @@ class Unity:
             self.keys = {at: key for at, key in self.keys.items() if table not in (at[0], key["parent"])}
         if moved := _RENAME.fullmatch(statement):
             self.keys = {(moved[2] if t == moved[1] else t, name): key for (t, name), key in self.keys.items()}
+        assert not _AGGREGATE_IN_QUALIFY.search(statement), "Databricks documents no aggregate function in QUALIFY"
         if not _ONLY_UNITY.match(statement):
             return None
         if key := _ADD.fullmatch(statement):
