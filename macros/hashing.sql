@@ -56,12 +56,12 @@
 {% macro vault_key_part(value, type='string', case_sensitive=false) %}
     {% if not execute %}{{ return('') }}{% endif %}
     {% set recipe = vault_settings().recipe %}
-    {% set text = vault_value_text(value, type, recipe) %}
-    {% if type == 'string' %}
-        {% set text = 'nullif(' ~ vault_trim(text) ~ ", '')" if recipe.blank_is_null else vault_trim(text) %}
-    {% endif %}
+    {% set trimmed = vault_trim(value) if type == 'string' else vault_value_text(value, type, recipe) %}
     {% set has_letters = type in ('string', 'boolean') %}
-    {{ return(vault_sql('upper', text) if has_letters and recipe.upper_case_keys and not case_sensitive else text) }}
+    {% set text = vault_sql('upper', trimmed) if has_letters and recipe.upper_case_keys and not case_sensitive else trimmed %}
+    {% if type != 'string' or not recipe.blank_is_null %}{{ return(text) }}{% endif %}
+    {# Spark works a key out once more to filter on it. In this form, the filter mostly needs only the first comparison. #}
+    {{ return('case when ' ~ value ~ " between '!' and '~' or " ~ trimmed ~ " <> '' then coalesce(" ~ text ~ ", '') end") }}
 {% endmacro %}
 
 {# What is hashed for a key: its parts, given as [column, type] pairs, escaped and joined. NULL if all are. #}

@@ -27,7 +27,9 @@ _LABEL = re.compile(
 )
 _GONE = re.compile(r"(?:drop table (?:if exists )?|create or replace table )(?:\S+\.)?`?(\w+)`?\.`?(\w+)", re.I)
 _RENAME = re.compile(rf"alter table ({_TABLE}) rename to ({_TABLE})")
-_AGGREGATE_IN_QUALIFY = re.compile(r"\bqualify (?:(?!\b(?:select|from)\b).)*?\b(?:bool_\w+|min|max|count\w*|\w+_value)\(")
+_AGGREGATE_IN_QUALIFY = re.compile(
+    r"\bqualify (?:(?!\b(?:select|from)\b).)*?\b(?:bool_\w+|min|max|count\w*|\w+_value)\("
+)
 _LISTING = re.compile(r"information_schema\.table_constraints where table_schema = '(\w+)' and table_name = '(\w+)'")
 
 

@@ -4,21 +4,21 @@
     changed rows and did not add to them, the state's `summed` says which rows also get a checksum.
 #}
 
-{% macro vault_fingerprint(relation, summed) %}
-    {% set count = 'select count(*) as row_count' %}
-    {% if not summed %}{{ return(count ~ ', 0 as checksum from ' ~ relation) }}{% endif %}
-    select *
-    from ({{ count }} from {{ relation }}) as counted
-    cross join (
-        select coalesce(sum(hash({{ vault_quoted(summed.columns) }}) % 1000000007), 0) as checksum from {{ relation }}
-        {% if summed.date %}where {{ vault_quote(summed.date) }} >= {{ vault_instant(summed.from) }}{% endif %}
-    ) as summed
+{% macro vault_row_count(relation) %}
+    {{ return('select count(*) as row_count from ' ~ relation) }}
+{% endmacro %}
+
+{% macro vault_row_checksum(relation, summed) %}
+    {{ return(run_query(
+        'select coalesce(sum(hash(' ~ vault_quoted(summed.columns) ~ ') % 1000000007), 0) from ' ~ relation
+        ~ (' where ' ~ vault_quote(summed.date) ~ ' >= ' ~ vault_instant(summed.from) if summed.date else '')
+    )[0][0] | int) }}
 {% endmacro %}
 
 {# The row count and checksum after a write. Notes in `state` how they were taken. #}
 {% macro vault_take_fingerprint(name, table, state, rewritten_from) %}
     {% set relation, facts, before = vault_relation(name), vault_facts(name), state.get('summed') %}
-    {% set rows = run_query(vault_fingerprint(relation, none))[0][0] | int %}
+    {% set rows = run_query(vault_row_count(relation))[0][0] | int %}
     {% set most_rows = [state.get('most_rows', 0), table.rows] | max if table.relation else 0 %}
     {% set starts = [rewritten_from, before.from if before else none, none if table.trusted else vault_start_of_time()] | reject('none') | list %}
     {% set columns = [] %}
@@ -30,7 +30,7 @@
         most_rows=[most_rows, rows] | max,
         summed={'columns': columns, 'date': facts.get('date'), 'from': starts | min} if is_ambiguous else none,
     ) %}
-    {{ return([rows, run_query(vault_fingerprint(relation, state.summed))[0][1] | int if is_ambiguous else 0]) }}
+    {{ return([rows, vault_row_checksum(relation, state.summed) if is_ambiguous else 0]) }}
 {% endmacro %}
 
 {# A table as it is now. One that was dropped, emptied, restored, or written to by a run that then died, is not `trusted`. #}
@@ -43,21 +43,21 @@
     {% endif %}
     {% set table = {'relation': relation, 'state': entry.state, 'version': entry.version, 'rows': 0, 'trusted': false} %}
     {% if relation and relation.is_table %}
-        {% set has_lost_columns = vault_may_lack_summed_columns(name, entry.state) and summed.columns | map('lower') | reject('in', vault_describe(relation)) | list %}
-        {% set row = vault_memo('fingerprints').pop(name, none) or run_query(vault_fingerprint(relation, none if has_lost_columns else summed))[0] %}
-        {% do table.update(rows=row[0] | int) %}
-        {% if 'rows' in entry and not has_lost_columns %}
-            {# Other models add to an error table. #}
-            {% set has_rows = table.rows >= entry.rows if facts.kind == 'errors' else table.rows == entry.rows %}
-            {% do table.update(trusted=has_rows and (not summed or row[1] | int == entry.sum)) %}
+        {% set counted = vault_memo('row_counts').pop(name, none) %}
+        {% do table.update(rows=run_query(vault_row_count(relation))[0][0] | int if counted is none else counted) %}
+        {# Other models add to an error table. #}
+        {% if 'rows' in entry and (table.rows >= entry.rows if facts.kind == 'errors' else table.rows == entry.rows) %}
+            {% do table.update(trusted=not summed or (
+                vault_has_summed_columns(name, relation, entry.state) and vault_row_checksum(relation, summed) == entry.sum
+            )) %}
         {% endif %}
     {% endif %}
     {{ return(table) }}
 {% endmacro %}
 
 {# A run that died may have renamed them. #}
-{% macro vault_may_lack_summed_columns(name, state) %}
-    {{ return(state.get('summed') and state.columns != vault_column_ids(name)) }}
+{% macro vault_has_summed_columns(name, relation, state) %}
+    {{ return(state.columns == vault_column_ids(name) or not state.summed.columns | map('lower') | reject('in', vault_describe(relation)) | list) }}
 {% endmacro %}
 
 {# The table's latest load date. Its column may be about to be renamed. #}

@@ -1,22 +1,22 @@
 {#
-    A stage asks the warehouse, once, what the tables that it feeds are about to ask: which of its rows are
-    new, and whether they are as the ledger last saw them. An idle table then sends no statement at all.
+    A stage asks the warehouse, once, what the tables that it feeds are about to ask: how many rows they have,
+    and which of its own rows are new. An idle table then sends no statement at all.
 #}
 {% macro vault_look_ahead(feed_name) %}
-    {% set ledger, fingerprints, asked, queries = vault_ledger(), vault_memo('fingerprints'), vault_memo('asked'), [] %}
-    {% for name in vault_selected_readers().get(model.name, []) %}
-        {% set facts, state = vault_facts(name), ledger.get(name, {}).get('state', {}) %}
-        {% set feed = vault_feed(feed_name, vault_relation(model.name), facts, none) %}
-        {% if loop.first and feed.date %}
-            {% set progress = state.get('feeds', {}).get(feed_name, {}) %}
-            {% do vault_survey(feed, progress.periods if progress.get('kind') == feed.kind else []) %}
-        {% endif %}
-        {% if name not in asked and vault_existing(name) and not vault_may_lack_summed_columns(name, state) and not facts.get('renamed_from') %}
-            {% do asked.update({name: true}) %}
-            {% do queries.append('select *, ' ~ vault_text(name) ~ ' as name from (' ~ vault_fingerprint(vault_relation(name), state.get('summed')) ~ ') as fingerprint') %}
-        {% endif %}
+    {% set readers, asked, queries = vault_selected_readers().get(model.name, []), vault_memo('asked'), [] %}
+    {% for name in readers if name not in asked and vault_existing(name) %}
+        {% do asked.update({name: true}) %}
+        {% do queries.append('select ' ~ vault_text(name) ~ ' as name, row_count from (' ~ vault_row_count(vault_relation(name)) ~ ') as counted') %}
     {% endfor %}
-    {% for row in (run_query(queries | join(' union all ')) if queries else []) %}{% do fingerprints.update({row[2]: row}) %}{% endfor %}
+    {# The counts come first, as the ledger's own model is reading it meanwhile. #}
+    {% for name, rows in (run_query(queries | join(' union all ')) if queries else []) %}
+        {% do vault_memo('row_counts').update({name: rows | int}) %}
+    {% endfor %}
+    {% for name in readers[:1] %}
+        {% set feed = vault_feed(feed_name, vault_relation(model.name), vault_facts(name), none) %}
+        {% set progress = vault_ledger().get(name, {}).get('state', {}).get('feeds', {}).get(feed_name, {}) %}
+        {% do vault_survey(feed, progress.periods if progress.get('kind') == feed.kind else []) if feed.date %}
+    {% endfor %}
 {% endmacro %}
 
 {# For each stage, the tables that read it in this run. #}

@@ -3,6 +3,7 @@
     `table` is the source itself, for a stage that follows its change feed.
     The plan's main fields:
         idle        nothing is new, so no SQL is sent
+        needs_sql   the model's SQL is to be written out: for a load, or for `dbt compile`
         late        some new rows are not later than all that was read before, so history may need mending
         merges      the SQL may also replace or withdraw rows, and says which in `_vault_action`
         narrows     the delivery is small beside the table, so stored rows are first cut down to its keys
@@ -11,9 +12,10 @@
 #}
 {% macro vault_load(relations, table=none) %}
     {% set load = {
-        'idle': true, 'late': false, 'merges': false, 'narrows': false, 'small': false, 'by_parts': false, 'ghost': true, 'since': none,
+        'idle': true, 'needs_sql': execute, 'late': false, 'merges': false, 'narrows': false, 'small': false, 'by_parts': false, 'ghost': true, 'since': none,
         'feeds': {}, 'snapshots': [], 'redated': [], 'lost_until': none, 'state': {}, 'table': none,
     } %}
+    {% do ref('vault_ledger') %}
     {% if not execute %}{{ return(load) }}{% endif %}
     {% set facts = vault_node(model.name).config.meta.vault if model.resource_type == 'model' else {'feeds': {}} %}
     {% for name, relation in relations.items() %}
@@ -22,6 +24,7 @@
     {% do load.update(merges=facts.get('overwrites', false)) %}
     {% if vault_is_loading() %}
         {% do vault_plan(load, facts) %}
+        {% do load.update(needs_sql=not load.idle) %}
     {% endif %}
     {% do vault_memo('loads').update({model.name: load}) %}
     {{ return(load) }}

@@ -63,6 +63,17 @@
     {{ return('/*+ broadcast(' ~ relation ~ ') */ ' if load.small else '') }}
 {% endmacro %}
 
+{#
+    Cuts `stored` down to the keys of a small delivery. A few more rows would do no harm, so Spark compares
+    short hashes of binary keys, which is quicker and costs no file skipping: Delta has none for binary columns.
+#}
+{% macro vault_narrowed(load, stored, delivered, key, is_hash=true) %}
+    {% if not load.narrows %}{{ return('') }}{% endif %}
+    {% set left, right = vault_quoted(key, stored ~ '.'), vault_quoted(key, delivered ~ '.') %}
+    {% set is_binary = is_hash and vault_settings().recipe.storage == 'binary' and target.type != 'duckdb' %}
+    {{ return('semi join ' ~ delivered ~ ' on ' ~ ('xxhash64(' ~ left ~ ') = xxhash64(' ~ right ~ ')' if is_binary else vault_same_key(key, stored, delivered))) }}
+{% endmacro %}
+
 {# The first whole snapshot after a date, among those that this load reads. #}
 {% macro vault_next_snapshot(load, date) %}
     {% set snapshots = [] %}

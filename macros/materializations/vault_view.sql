@@ -51,7 +51,7 @@
     {{ vault_properties_clause(dict(needed, **(vault_given_properties() if type == 'table' else config.get('tblproperties') or {}))) }}
 {% endmacro %}
 
-{# The ledger's own model, which goes first and reads it for all the others. #}
+{# The ledger's own model, which reads it for all the tables. #}
 {% materialization vault_ledger, default %}
     {% do vault_create_ledger() %}
     {% do vault_compact_ledger() %}

@@ -3,7 +3,19 @@
 from dataclasses import dataclass, replace
 
 from vaultdbt.resolve.recipes import Recipe
-from vaultdbt.resolve.tables import Feed, HashKey, KeyedTable
+from vaultdbt.resolve.tables import Feed, HashKey, KeyedTable, Vault, VersionedTable
+
+
+def described_keys(vault: Vault) -> set[tuple[str, str]]:
+    """Each stage and column by which a satellite is keyed."""
+    satellites = (table for table in vault.tables.values() if isinstance(table, VersionedTable))
+    return {(feed.stage.name, feed.values[table.key[0]]) for table in satellites for feed in table.feeds}
+
+
+def rarely_repeats(described: set[tuple[str, str]], table: KeyedTable) -> bool:
+    """Whether each feed has about a row per key. Sorting out repeats before the shuffle would then be wasted."""
+    hashes = table.names("hash_key")
+    return all(any((feed.stage.name, feed.values[name]) in described for name in hashes) for feed in table.feeds)
 
 
 @dataclass(frozen=True)

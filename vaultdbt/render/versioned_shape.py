@@ -55,11 +55,6 @@ class VersionedShape:
         return self.table.deduplicates or any(stage.errors for stage in self.table.stages)
 
     @property
-    def shuffles_once(self) -> bool:
-        """Whether several steps partition by the key and more, so that one shuffle by the key can serve all."""
-        return not self.table.driving_key and (self.table.multi_active or self.voids or self.table.resolves_deletes)
-
-    @property
     def minds_gaps(self) -> bool:
         """Whether a late row's effect depends on the deliveries after it."""
         return self.table.history == "all" or self.infers

@@ -29,10 +29,10 @@ def layer_of(ways: list[Mapping]) -> Layer:
     return "raw" if any(way.builder.source.layer == "raw" for way in ways) else "business"
 
 
-def load_fields(feeds: tuple[Feed, ...], can_conflict: bool, *parents: str) -> dict[str, Any]:
+def load_fields(feeds: tuple[Feed, ...], can_conflict: bool) -> dict[str, Any]:
     """Conflicts are quarantined only if every feed asks for that."""
     errors = feeds[0].stage.errors if can_conflict and feeds and all(feed.stage.errors for feed in feeds) else None
-    reads = (*(feed.stage.name for feed in feeds), *parents, *([errors] if errors else []))
+    reads = (*(feed.stage.name for feed in feeds), *([errors] if errors else []))
     return {"feeds": feeds, "errors": errors, "reads": tuple(dict.fromkeys(reads))}
 
 
