@@ -42,10 +42,11 @@
 
 {#
     Plans the load of a PIT or bridge; `inputs` begins with its anchor. It writes the snapshots that are
-    new, and those at or after the earliest date that an input has changed. `replaces` picks the rows to go.
+    new, and those at or after the earliest date that an input has changed. `replaces` picks the rows to go,
+    and `base` is the last snapshot that stays and precedes all those written.
 #}
 {% macro vault_snapshots(inputs) %}
-    {% set load = {'idle': true, 'snapshots': [], 'since': vault_start_of_time(), 'table': none, 'state': {}, 'replaces': 'true', 'is_long': true} %}
+    {% set load = {'idle': true, 'snapshots': [], 'since': vault_start_of_time(), 'table': none, 'state': {}, 'replaces': 'true', 'base': none, 'is_long': true} %}
     {% if not execute %}{{ return(load) }}{% endif %}
     {% do vault_memo('loads').update({model.name: load}) %}
     {% if not vault_is_loading() %}
@@ -59,10 +60,13 @@
     {% set starts_over = facts.get('rebuild') or flags.FULL_REFRESH or var('vault_reread', false) | lower == 'true'
         or not table.trusted or before.get('recipe') != state.recipe or before.get('columns') != vault_column_ids() %}
     {% set changes = [vault_start_of_time()] if starts_over else [] %}
+    {% set sizes = [] %}
     {% for name in facts.inputs %}
+        {% do sizes.append(vault_ledger().get(name, {}).get('rows')) %}
         {% do state.inputs.update({name: vault_last_write(name)}) %}
         {% do changes.append(vault_changed_since(name, before.get('inputs', {}).get(name))) %}
     {% endfor %}
+    {% do load.update(fits_in_memory=none not in sizes and sizes | max <= 20000000) %}
     {% set since = changes | reject('none') | min | default(none) %}
     {% do load.update(table=table, state=state, idle=since is none, since=vault_now() if since is none else since) %}
 
@@ -80,6 +84,7 @@
         {% set unaffected = set_strict(held if since is none else held | select('lt', since)) %}
         {% set written = wanted | reject('in', unaffected) | list %}
         {% set earlier = (unaffected.difference(wanted) | list) + (written if since is none else written | select('lt', since) | list) %}
+        {% do load.update(base=unaffected.intersection(wanted) | select('lt', written[0]) | max | default(none) if written else none) %}
         {% do load.update(snapshots=written, idle=not (starts_over or written or set_strict(held).difference(wanted))) %}
         {% do load.update(replaces=vault_is_any_of(vault_quote(facts.date), earlier | sort) ~ (
             '' if since is none else ' or ' ~ vault_quote(facts.date) ~ ' >= ' ~ vault_instant(since)
@@ -95,6 +100,21 @@
         'select min(' ~ vault_sql('micros', vault_settings().load_date) ~ ') from ' ~ anchor ~ ' where ' ~ vault_quote(key) ~ ' <> ' ~ vault_zero_key()
     )[0][0] %}
     {{ return(none if first is none else first | int) }}
+{% endmacro %}
+
+{# Spares Spark two sorts. Its hash joins cannot spill, so large tables go without. #}
+{% macro vault_hash_join(load, relation) %}
+    {{ return('/*+ shuffle_hash(' ~ relation ~ ') */ ' if load.get('fits_in_memory') else '') }}
+{% endmacro %}
+
+{# The rows of a satellite that the base snapshot does not account for: later ones, and those of keys that came later. #}
+{% macro vault_versions_after_base(load, satellite, new_keys) %}
+    {% if load.base is none %}{{ return(satellite) }}{% endif %}
+    {% set is_later = vault_settings().load_date ~ ' > ' ~ vault_instant(load.base) %}
+    {{ return(
+        '(select * from ' ~ satellite ~ ' where ' ~ is_later ~ ' union all select * from ' ~ satellite ~ ' as earlier semi join ' ~ new_keys
+        ~ ' on ' ~ vault_same_key([vault_facts().anchor_key], 'earlier', new_keys) ~ ' where not earlier.' ~ is_later ~ ') as versions'
+    ) }}
 {% endmacro %}
 
 {# The snapshots that this load writes, as a table of one column. #}
