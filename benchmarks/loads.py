@@ -58,7 +58,7 @@ def measure(name: str, work: Work, engine: Any, scratch: Path, peers: dict[str, 
     log = engine.wire.log if isinstance(engine, Spark) else []
     seconds: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     statements, delivered = {}, set()
-    for number, step in enumerate(work.steps(options["scale"], options["repeats"])):
+    for number, step in enumerate(work.steps(options["scale"], options["warm_ups"] + options["repeats"])):
         for table, rows in step.deliver.items():
             appends = options["keep_history"] and table in delivered
             engine.run(
@@ -87,7 +87,7 @@ def measure(name: str, work: Work, engine: Any, scratch: Path, peers: dict[str, 
             raise click.ClickException(f"{table} differs, so the times do not compare: {counts}")
     for title, by_tool in seconds.items():
         for tool in tools:
-            times = by_tool[tool.name]
+            times = by_tool[tool.name][-options["repeats"] :]
             sent = f", {statements[title, tool.name]:.2f} statements a model" if log else ""
             click.echo(
                 f"{title}: {tool.name} {statistics.median(times):.2f} s ({', '.join(f'{t:.1f}' for t in times)}){sent}"
@@ -102,6 +102,7 @@ def measure(name: str, work: Work, engine: Any, scratch: Path, peers: dict[str, 
 @click.option("--peer", "peers", multiple=True, type=(str, Path), help="A name, and the folder of a ready dbt project.")
 @click.option("--scale", default=1.0, help="Multiplies the number of stored keys, or of what else the work is about.")
 @click.option("--repeats", default=3)
+@click.option("--warm-ups", default=2, help="Repeats that come first and do not count, while the JVM compiles.")
 @click.option("--keep-history", is_flag=True, help="Append deliveries to the source instead of replacing it.")
 @click.option("--verbose", is_flag=True, help="Print each statement's time, and keep the tables.")
 def loads(

@@ -169,3 +169,29 @@ def test_on_duckdb_a_second_run_cannot_start(project):
     )
     assert second.returncode != 0 and "lock" in second.stdout
     assert project.contents(*shop.TABLES) == before
+
+
+@pytest.mark.engines("spark")
+def test_a_load_scans_each_feed_a_fixed_number_of_times(project):
+    """Spark copies an anti or semi join into each branch of a union, which would square the number of scans."""
+    feed = {
+        "loaded_at": "loaded",
+        "columns": {"a": "string", "b": "string", "loaded": "timestamp"},
+        "keys": {"a": "a", "b": "b"},
+        "links": ["pair"],
+        "satellites": {"a": {"parent": "a", "columns": ["b"]}},
+    }
+    tables = {f"feed_{n}": feed for n in range(3)}
+    hubs, links = {"a": {"key": "a"}, "b": {"key": "b"}}, {"pair": {"hubs": ["a", "b"]}}
+    project.define({"hubs": hubs, "links": links, "sources": {"erp": {"tables": tables}}})
+    project.deliver("feed_0", [[f"A{n}", "B", day(2)] for n in range(40)])
+    project.dbt("run", "--exclude", "hub_b")
+    for number, name in enumerate(tables):
+        project.deliver(name, [[f"late {number}", "B", day(1)]])
+    project.engine.wire.log.clear()
+    project.dbt("run", "--exclude", "hub_b")
+    for table in ("hub_a", "link_pair", "sat_a"):
+        (merge,) = [sql for sql, _ in project.engine.wire.log if re.match(rf"merge into \S+`{table}`", sql)]
+        rows = re.search(r"using \((.*)\) as change", merge, re.S)[1]
+        plan = project.engine.run(f"explain {rows}")[0][0]
+        assert 1 <= len(re.findall(r"FileScan \S+ \S+feed_1\[", plan)) <= (7 if table == "sat_a" else 2), table

@@ -53,6 +53,7 @@ class Unity:
         if moved := _RENAME.fullmatch(statement):
             self.keys = {(moved[2] if t == moved[1] else t, name): key for (t, name), key in self.keys.items()}
         assert not _AGGREGATE_IN_QUALIFY.search(statement), "Databricks documents no aggregate function in QUALIFY"
+        assert not re.match(r"merge into .*\bqualify\b", statement), "Spark 4.2 fails on QUALIFY in some MERGEs"
         if not _ONLY_UNITY.match(statement):
             return None
         if key := _ADD.fullmatch(statement):
