@@ -52,13 +52,18 @@
     {{ return('trim(both ' ~ vault_text(vault_settings().recipe.trim) ~ ' from ' ~ text ~ ')') }}
 {% endmacro %}
 
+{# DuckDB first asks whether the text is ASCII. It is if `whole` is, which is cheaper to ask of. #}
+{% macro vault_upper(text, whole=none) %}
+    {{ return(vault_sql('upper', text, whole or text)) }}
+{% endmacro %}
+
 {# An untyped key as hubs store and hash it: trimmed, upper-cased, and NULL if blank. #}
 {% macro vault_key_part(value, type='string', case_sensitive=false) %}
     {% if not execute %}{{ return('') }}{% endif %}
     {% set recipe = vault_settings().recipe %}
     {% set trimmed = vault_trim(value) if type == 'string' else vault_value_text(value, type, recipe) %}
     {% set has_letters = type in ('string', 'boolean') %}
-    {% set text = vault_sql('upper', trimmed) if has_letters and recipe.upper_case_keys and not case_sensitive else trimmed %}
+    {% set text = vault_upper(trimmed, value if type == 'string' else none) if has_letters and recipe.upper_case_keys and not case_sensitive else trimmed %}
     {% if type != 'string' or not recipe.blank_is_null %}{{ return(text) }}{% endif %}
     {# Spark works a key out once more to filter on it. In this form, the filter mostly needs only the first comparison. #}
     {{ return('case when ' ~ value ~ " between '!' and '~' or " ~ trimmed ~ " <> '' then coalesce(" ~ text ~ ", '') end") }}
@@ -110,7 +115,7 @@
         {% set text = vault_value_text(value, type, recipe) %}
         {% set text = vault_trim(text) if recipe.trim_payload else text %}
         {% set text = vault_escape(text, recipe.escapes) if type == 'string' or vault_is_nested(type) else text %}
-        {% set text = vault_sql('upper', text) if recipe.upper_case_payload else text %}
+        {% set text = vault_upper(text) if recipe.upper_case_payload else text %}
         {% if recipe.named_payload %}
             {% do pieces.append(vault_text(name ~ '=') ~ ' || ' ~ text) %}
         {% else %}

@@ -86,16 +86,21 @@
 {% endmacro %}
 
 {% macro vault_store_entries() %}
-    {% set insert = vault_end_run() %}
+    {% set insert = vault_insert_of_entries() %}
     {% if insert %}
         {% do vault_execute(insert) %}
         {% do vault_commit() %}
     {% endif %}
 {% endmacro %}
 
-{# The statement that stores the waiting entries, if there are any. For the project's `on-run-end`. #}
+{# For the project's `on-run-end`. #}
 {% macro vault_end_run() %}
-    {% set waiting, rows = vault_memo('waiting_entries') if execute else {}, [] %}
+    {{ return(vault_insert_of_entries() if execute else '') }}
+{% endmacro %}
+
+{# Takes the waiting entries, and returns the statement that stores them, if there are any. #}
+{% macro vault_insert_of_entries() %}
+    {% set waiting, rows = vault_memo('waiting_entries'), [] %}
     {% for name in waiting.copy() %}
         {% set entry = waiting.pop(name, none) %}{# another thread may have taken it #}
         {% do rows.append('(' ~ [

@@ -23,6 +23,7 @@
 
 {% macro vault_add_column(relation, name, type) %}
     {% for key, value in vault_needed_properties({name: type}).items() %}{% do vault_allow(relation, key, value) %}{% endfor %}
+    {# A new table gets this feature by itself. #}
     {% do vault_allow(relation, 'delta.feature.variantType-preview', 'supported') if modules.re.search('(^|[ <])variant($|[,>])', type) %}
     {% do vault_execute('alter table ' ~ relation ~ ' ' ~ vault_sql('add_column', vault_quote(name) ~ ' ' ~ vault_type(type))) %}
     {% if model.columns[name].constraints %}

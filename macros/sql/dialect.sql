@@ -50,7 +50,7 @@
         'sha1': "sha1({0})",
         'sha256': "sha256({0})",
         'sha512': "error('DuckDB has no SHA-512.' || {0})",
-        'upper': "case when strlen({0}) = length({0}) then upper({0}) else " ~ vault_duckdb_full_upper() ~ " end",
+        'upper': "case when strlen({1}) = length({1}) then upper({0}) else " ~ vault_duckdb_full_upper() ~ " end",
         'bytes': "encode({0})",
         'plain_text': "decode(encode(cast({0} as string)))",
         'fail': "error({0})",
