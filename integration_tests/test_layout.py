@@ -93,11 +93,12 @@ def test_a_table_with_a_lenient_collation_is_refused(project):
     assert "holds person_no as string collate UTF8_LCASE" in failure
 
 
-def test_managed_iceberg_is_refused(project):
-    model, _ = people()
+def test_other_formats_than_delta_are_refused(project):
+    model, _ = people(config={"file_format": "parquet"})
     model["hubs"]["person"]["config"] = {"table_format": "iceberg"}
-    project.define(model)
+    project.define(model | {"settings": {"constraints": {"foreign_keys": False}}})
     settings = project.folder / "dbt_project.yml"
     settings.write_text(settings.read_text().replace("\nflags:\n", "\nflags:\n  use_managed_iceberg: true\n"))
-    failure = project.dbt("run", "--select", "hub_person", "--empty", may_fail=True).failures["hub_person"]
-    assert "must be a Delta table" in failure
+    failures = project.dbt("run", "--select", "hub_person", "sat_person", "--empty", may_fail=True).failures
+    assert "Turn the flag use_managed_iceberg off" in failures["hub_person"]
+    assert "must be a Delta table, not parquet" in failures["sat_person"]

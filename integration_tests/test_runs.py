@@ -68,6 +68,30 @@ def test_a_broken_source_does_not_hold_up_the_others(project, orderly):
 
 
 @only_duckdb
+def test_one_tier_after_another_loads_everything(project, orderly):
+    project.define(shop.model())
+    shop.deliver(project, 1, 2, 3)
+    ran = [
+        project.dbt("run", "--selector", f"vault_{tier}").statuses.keys() - {"vault_ledger"}
+        for tier in ("stages", "hubs_and_links", "satellites", "business")
+    ]
+    assert [{name.partition("_")[0] for name in names} for names in ran] == [{"stg"}, {"hub", "link"}, {"sat"}, {"pit"}]
+    assert project.contents(*shop.TABLES) == orderly
+
+
+@only_duckdb
+def test_vars_say_where_a_source_lies(project):
+    project.define({"hubs": {"order": {"key": "order_no"}}, "sources": {"erp": {"tables": {"orders": ORDERS_ALONE}}}})
+    project.deliver("orders", [["HERE", day(1)]])
+    catalog = f"{project.schema}_landing"
+    project.sql(f"attach ':memory:' as {catalog}; create schema {catalog}.test")
+    project.sql(f"create table {catalog}.test.orders as select * replace ('THERE' as no) from $orders")
+    project.dbt("run", erp_catalog=catalog, erp_schema="test")
+    project.sql(f"detach {catalog}")
+    assert project.sql("select order_no from $hub_order where order_no > ''") == [("THERE",)]
+
+
+@only_duckdb
 def test_retry_finishes_a_failed_run(project, orderly):
     shop.loaded(project, 1)
     shop.deliver(project, 2, 3)

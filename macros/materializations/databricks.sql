@@ -36,6 +36,8 @@
     {% set catalog_relation = adapter.build_catalog_relation(config.model) %}
     {% if catalog_relation.table_format == 'iceberg' and adapter.behavior.use_managed_iceberg.no_warn %}
         {% do vault_fail(model.name ~ ' must be a Delta table. Turn the flag use_managed_iceberg off, and Iceberg clients can read it all the same.') %}
+    {% elif catalog_relation.file_format | lower != 'delta' %}
+        {% do vault_fail(model.name ~ ' must be a Delta table, not ' ~ catalog_relation.file_format ~ ': loads need its keys, MERGE and atomic commits.') %}
     {% endif %}
     {{ return(dict(config.get('tblproperties') or {}, **catalog_relation.iceberg_table_properties)) }}
 {% endmacro %}
