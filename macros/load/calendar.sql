@@ -102,9 +102,10 @@
     {{ return(none if first is none else first | int) }}
 {% endmacro %}
 
-{# Spares Spark two sorts. Its hash joins cannot spill, so large tables go without. #}
-{% macro vault_hash_join(load, relation) %}
-    {{ return('/*+ shuffle_hash(' ~ relation ~ ') */ ' if load.get('fits_in_memory') else '') }}
+{# Spares Spark two sorts. Its hash joins cannot spill, so large tables go without. A select has one comment for all its hints. #}
+{% macro vault_hash_join(load, relation, other_hints=[]) %}
+    {% set hints = other_hints + (['shuffle_hash(' ~ relation ~ ')'] if load.get('fits_in_memory') else []) %}
+    {{ return('/*+ ' ~ hints | join(', ') ~ ' */ ' if hints else '') }}
 {% endmacro %}
 
 {# The rows of a satellite that the base snapshot does not account for: later ones, and those of keys that came later. #}
