@@ -131,9 +131,8 @@ def _moves(scale: float, repeats: int) -> Iterator[Step]:
     yield Step(deliver={"moves": _moved(scale, 0)})
     for day in range(1, repeats + 1):
         measure = f"effectivity: 10,000 rows into {1e6 * scale:,.0f} keys"
-        yield Step(
-            measure, {"moves": _moved(scale, day)}, select="stg_moves stg_src_moves link_move sat_move_effectivity"
-        )
+        select = "vault_ledger stg_moves stg_src_moves link_move sat_move_effectivity"
+        yield Step(measure, {"moves": _moved(scale, day)}, select)
 
 
 def _bridges(scale: float, repeats: int) -> Iterator[Step]:

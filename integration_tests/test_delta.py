@@ -195,3 +195,18 @@ def test_a_load_scans_each_feed_a_fixed_number_of_times(project):
         rows = re.search(r"using \((.*)\) as change", merge, re.S)[1]
         plan = project.engine.run(f"explain {rows}")[0][0]
         assert 1 <= len(re.findall(r"FileScan \S+ \S+feed_1\[", plan)) <= (7 if table == "sat_a" else 2), table
+
+
+@pytest.mark.engines("spark")
+def test_a_run_sends_three_statements_a_model_at_most_and_one_if_idle(project):
+    shop.loaded(project, 1)
+    log = project.engine.wire.log
+    for days, most in (([2], 3), ([], 1)):
+        shop.deliver(project, *days)
+        log.clear()
+        models = project.dbt("run", "--threads", "4").statuses
+        assert len(log) <= most * len(models), [sql[:60] for sql, _ in log]
+    counts = [sql for sql, _ in log if "count(*) from" in sql]
+    assert len(counts) == 3  # of two stages and the PIT
+    for sql in counts:
+        assert "FileScan" not in project.engine.run(f"explain {sql}")[0][0]

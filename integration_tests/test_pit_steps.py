@@ -6,7 +6,9 @@ from integration_tests.harness.project import day, read_yaml
 
 MODEL = """
 hubs: {person: {key: person_no}}
-pits: {person: {anchor: person, start: 2026-01-01, end: 2026-01-02, keep: {day: 3}}}
+pits:
+  person: {anchor: person, start: 2026-01-01, end: 2026-01-02, keep: {day: 3}}
+  spans: {anchor: person, every: change}
 sources:
   crm:
     tables:
@@ -28,6 +30,10 @@ POINTERS = (
     "select person_no, snapshot_date, sat_notes_load_date, sat_notes_load_sequence, sat_phones_load_date"
     " from $pit_person join $hub_person using (person_hk) where snapshot_date = timestamp '2026-01-04' order by 1"
 )
+SPANS = (
+    "select person_no, snapshot_date, case when year(snapshot_end) < 9999 then snapshot_end end,"
+    " sat_notes_load_sequence, sat_phones_load_date from $pit_spans join $hub_person using (person_hk) order by 1, 2"
+)
 
 
 def grow(project, settings):
@@ -37,13 +43,14 @@ def grow(project, settings):
     project.dbt("run")
     # The hub does not get this sighting, so E has a version from before it exists.
     project.deliver("notes", [["E", day(2), 3, "x"]])
-    project.dbt("run", "--select", "sat_notes", "pit_person")
+    project.dbt("run", "--select", "sat_notes", "pit_person", "pit_spans")
     project.deliver("phones", [["A", day(4), "3"], ["E", day(3, 5), "4"]])
     model["pits"]["person"]["end"] = "2026-01-04"
     project.define(model)
     project.dbt("run", vault_sources="hr")
-    (compiled,) = (project.folder / "target" / "compiled").rglob("pit_person.sql")
-    assert "An earlier snapshot stands in" in compiled.read_text()
+    for name in ("pit_person", "pit_spans"):
+        (compiled,) = (project.folder / "target" / "compiled").rglob(f"{name}.sql")
+        assert "An earlier snapshot stands in" in compiled.read_text()
 
 
 def test_new_snapshots_build_on_the_last(project):
@@ -54,12 +61,19 @@ def test_new_snapshots_build_on_the_last(project):
         ("B", day(4), old, 7, ghost),
         ("E", day(4), day(2), 3, day(3, 5)),
     ]
+    assert project.sql(SPANS) == [
+        ("A", day(1), day(2), 2, ghost),
+        ("A", day(2), day(4), 2, day(2)),
+        ("A", day(4), None, 2, day(4)),
+        ("B", old, None, 7, ghost),
+        ("E", day(3, 5), None, 3, day(3, 5)),
+    ]
 
 
 @pytest.mark.engines("duckdb")
 @pytest.mark.parametrize("ghosts", [True, False])
 def test_a_rebuild_changes_nothing(project, ghosts):
     grow(project, {"ghosts": {"enabled": ghosts}})
-    grown = project.contents("pit_person")
-    project.dbt("run", "--select", "pit_person", "--full-refresh")
-    assert project.contents("pit_person") == grown and len(grown["pit_person"]) == 7
+    grown = project.contents("pit_person", "pit_spans")
+    project.dbt("run", "--select", *grown, "--full-refresh")
+    assert project.contents(*grown) == grown and len(grown["pit_person"]) == 7

@@ -253,3 +253,14 @@ def test_the_ledger_is_tidied_without_losing_its_latest_entries(project):
     )
     assert project.dbt("run").messages["hub_order"] == "nothing new"
     assert project.sql("select table_name, version from $vault_ledger") == [("hub_order", 1)]
+
+
+@only_duckdb
+def test_a_column_name_cannot_end_the_raw_block_around_a_load(project):
+    name = "{% endraw %}{{ 1 / 0 }}"
+    orders = ORDERS_ALONE | {"satellites": {"order": {"parent": "order", "columns": [name]}}}
+    orders["columns"] = orders["columns"] | {name: "string"}
+    project.define({"hubs": {"order": {"key": "no"}}, "sources": {"erp": {"tables": {"orders": orders}}}})
+    project.deliver("orders", [["O1", day(1), "x"]])
+    project.dbt("run")
+    assert project.sql(f"select «{name}» from $sat_order where record_source = 'erp.orders'") == [("x",)]

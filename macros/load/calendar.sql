@@ -43,7 +43,7 @@
 {#
     Plans the load of a PIT or bridge; `inputs` begins with its anchor. It writes the snapshots that are
     new, and those at or after the earliest date that an input has changed. `replaces` picks the rows to go,
-    and `base` is the last snapshot that stays and precedes all those written.
+    and `base` is a moment before all that is written, for which the table still holds the right rows.
 #}
 {% macro vault_snapshots(inputs) %}
     {% set load = {'idle': true, 'snapshots': [], 'since': vault_start_of_time(), 'table': none, 'state': {}, 'replaces': 'true', 'base': none, 'is_long': true} %}
@@ -72,6 +72,7 @@
 
     {% if calendar.every == 'change' %}
         {% do load.update(replaces=vault_quote(facts.date) ~ ' >= ' ~ vault_instant(load.since)) %}
+        {% do load.update(base=load.since - 1) if load.since > vault_start_of_time() %}
     {% elif calendar.every %}
         {% set start = calendar.start if calendar.start is not none
             else before.first if since is none or (before.get('first') is not none and since > before.get('first', since))
@@ -90,7 +91,8 @@
             '' if since is none else ' or ' ~ vault_quote(facts.date) ~ ' >= ' ~ vault_instant(since)
         )) %}
     {% endif %}
-    {% if load.since == vault_start_of_time() %}{% do load.update(replaces='true') %}{% endif %}
+    {# A plain overwrite is quicker, but a session's setting can limit it to the partitions that get rows. #}
+    {% if load.since == vault_start_of_time() and not config.get('partition_by') %}{% do load.update(replaces='true') %}{% endif %}
     {% do load.update(rewritten_from=load.since if calendar.every == 'change' else load.snapshots | first | default(vault_start_of_time())) %}
     {{ return(load) }}
 {% endmacro %}

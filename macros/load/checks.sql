@@ -27,8 +27,8 @@
     {% set memo = vault_memo('keyless') %}
     {% set arrived = vault_arrived(feed, feed.news) ~ (' and bad_row is null' if feed.quarantines else '') %}
     {% set rows = 'from ' ~ feed.relation ~ ' where (' ~ feed.keyless ~ ')' %}
-    {% set query = 'select count(*) ' ~ rows ~ ' and ' ~ arrived %}
-    {% if query not in memo %}{% do memo.update({query: run_query(query)[0][0] | int}) %}{% endif %}
+    {% set query = '(select 1 ' ~ rows ~ ' and ' ~ arrived ~ ')' %}
+    {% if query not in memo %}{% do memo.update({query: vault_count(query)}) %}{% endif %}
     {% if memo[query] %}
         {% do exceptions.warn(
             model.name ~ ' left out ' ~ memo[query] ~ ' row' ~ ('s' if memo[query] > 1) ~ ' of ' ~ feed.name

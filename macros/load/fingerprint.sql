@@ -4,10 +4,6 @@
     changed rows and did not add to them, the state's `summed` says which rows also get a checksum.
 #}
 
-{% macro vault_row_count(relation) %}
-    {{ return('select count(*) as row_count from ' ~ relation) }}
-{% endmacro %}
-
 {% macro vault_row_checksum(relation, summed) %}
     {{ return(run_query(
         'select coalesce(sum(hash(' ~ vault_quoted(summed.columns) ~ ') % 1000000007), 0) from ' ~ relation
@@ -18,7 +14,7 @@
 {# The row count and checksum after a write. Notes in `state` how they were taken. #}
 {% macro vault_take_fingerprint(name, table, state, rewritten_from) %}
     {% set relation, facts, before = vault_relation(name), vault_facts(name), state.get('summed') %}
-    {% set rows = run_query(vault_row_count(relation))[0][0] | int %}
+    {% set rows = vault_count(relation) %}
     {% set most_rows = [state.get('most_rows', 0), table.rows] | max if table.relation else 0 %}
     {% set starts = [rewritten_from, before.from if before else none, none if table.trusted else vault_start_of_time()] | reject('none') | list %}
     {% set columns = [] %}
@@ -44,7 +40,7 @@
     {% set table = {'relation': relation, 'state': entry.state, 'version': entry.version, 'rows': 0, 'trusted': false} %}
     {% if relation and relation.is_table %}
         {% set counted = vault_memo('row_counts').pop(name, none) %}
-        {% do table.update(rows=run_query(vault_row_count(relation))[0][0] | int if counted is none else counted) %}
+        {% do table.update(rows=vault_count(relation) if counted is none else counted) %}
         {# Other models add to an error table. #}
         {% if 'rows' in entry and (table.rows >= entry.rows if facts.kind == 'errors' else table.rows == entry.rows) %}
             {% do table.update(trusted=not summed or (

@@ -27,6 +27,11 @@
     {{ return(memo.entries) }}
 {% endmacro %}
 
+{# How far a table had read one of its feeds at its latest entry. #}
+{% macro vault_progress(name, feed_name) %}
+    {{ return(vault_ledger().get(name, {}).get('state', {}).get('feeds', {}).get(feed_name, {})) }}
+{% endmacro %}
+
 {% macro vault_ledger_query() %}
     select table_name, state, version, row_count, checksum, {{ vault_sql('micros', 'written_at') }} as micros, count(*) over (partition by table_name) as entries
     from {{ vault_relation('vault_ledger') }}

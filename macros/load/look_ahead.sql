@@ -3,20 +3,18 @@
     and which of its own rows are new. An idle table then sends no statement at all.
 #}
 {% macro vault_look_ahead(feed_name) %}
-    {% set readers, asked, queries = vault_selected_readers().get(model.name, []), vault_memo('asked'), [] %}
+    {% set readers, asked, counts = vault_selected_readers().get(model.name), vault_memo('asked'), {} %}
+    {% if not readers %}{{ return(none) }}{% endif %}
     {% for name in readers if name not in asked and vault_existing(name) %}
         {% do asked.update({name: true}) %}
-        {% do queries.append('select ' ~ vault_text(name) ~ ' as name, row_count from (' ~ vault_row_count(vault_relation(name)) ~ ') as counted') %}
+        {# Delta answers these from its log. In a union, it would open every file. #}
+        {% do counts.update({name: '(select count(*) from ' ~ vault_relation(name) ~ ') as count_' ~ loop.index}) %}
     {% endfor %}
-    {# The counts come first, as the ledger's own model is reading it meanwhile. #}
-    {% for name, rows in (run_query(queries | join(' union all ')) if queries else []) %}
+    {% for name, rows in (zip(counts, run_query('select ' ~ counts.values() | join(', '))[0]) if counts else []) %}
         {% do vault_memo('row_counts').update({name: rows | int}) %}
     {% endfor %}
-    {% for name in readers[:1] %}
-        {% set feed = vault_feed(feed_name, vault_relation(model.name), vault_facts(name), none) %}
-        {% set progress = vault_ledger().get(name, {}).get('state', {}).get('feeds', {}).get(feed_name, {}) %}
-        {% do vault_survey(feed, progress.periods if progress.get('kind') == feed.kind else []) if feed.date %}
-    {% endfor %}
+    {% set feed = vault_feed(feed_name, vault_relation(model.name), vault_facts(readers[0]), none) %}
+    {% do vault_survey(feed, vault_known_periods(feed, vault_progress(readers[0], feed_name))) if feed.date %}
 {% endmacro %}
 
 {# For each stage, the tables that read it in this run. #}

@@ -5,6 +5,11 @@
     checksum from before. Each snapshot is a period of its own.
 #}
 
+{# Periods of another kind of delivery say nothing. #}
+{% macro vault_known_periods(feed, progress) %}
+    {{ return(progress.get('periods', []) if progress.get('kind') == feed.kind else []) }}
+{% endmacro %}
+
 {% macro vault_survey(feed, known, until=none) %}
     {% set memo, newest = vault_memo('surveys'), vault_memo('newest') %}
     {% set bounds = [] %}

@@ -3,7 +3,6 @@
     `table` is the source itself, for a stage that follows its change feed.
     The plan's main fields:
         idle        nothing is new, so no SQL is sent
-        needs_sql   the model's SQL is to be written out: for a load, or for `dbt compile`
         late        some new rows are not later than all that was read before, so history may need mending
         merges      the SQL may also replace or withdraw rows, and says which in `_vault_action`
         narrows     the delivery is small beside the table, so stored rows are first cut down to its keys
@@ -12,7 +11,7 @@
 #}
 {% macro vault_load(relations, table=none) %}
     {% set load = {
-        'idle': true, 'needs_sql': execute, 'late': false, 'merges': false, 'narrows': false, 'small': false, 'by_parts': false, 'ghost': true, 'since': none,
+        'idle': true, 'late': false, 'merges': false, 'narrows': false, 'small': false, 'by_parts': false, 'ghost': true, 'since': none,
         'feeds': {}, 'snapshots': [], 'redated': [], 'lost_until': none, 'state': {}, 'table': none,
     } %}
     {% do ref('vault_ledger') %}
@@ -22,12 +21,20 @@
         {% do load.feeds.update({name: vault_feed(name, relation, facts, table)}) %}
     {% endfor %}
     {% do load.update(merges=facts.get('overwrites', false)) %}
-    {% if vault_is_loading() %}
-        {% do vault_plan(load, facts) %}
-        {% do load.update(needs_sql=not load.idle) %}
-    {% endif %}
+    {% do vault_plan(load, facts) if vault_is_loading() %}
     {% do vault_memo('loads').update({model.name: load}) %}
     {{ return(load) }}
+{% endmacro %}
+
+{#
+    The SQL of a load that `vault_load` has planned. It comes in a raw block, so that dbt does not spend time
+    compiling it while it parses, or for a table with nothing new.
+#}
+{% macro vault_load_sql() %}
+    {% if not execute or (vault_is_loading() and vault_memo('loads')[model.name].idle) %}
+        {{ return('-- This run has nothing to load.') }}
+    {% endif %}
+    {{ return(render("{% set load = vault_memo('loads')[model.name] %}" ~ caller())) }}
 {% endmacro %}
 
 {% macro vault_feed(name, relation, facts, table) %}
@@ -128,7 +135,7 @@
     {% set rereads = is_remapped or vault_var_names('vault_reread', feed.name) %}
     {% set reread_from = vault_start_of_time() if rereads else progress.get('reread_from') %}
     {% do progress.pop('reread_from', none) %}
-    {% set known = progress.get('periods', []) if progress.get('kind') == feed.kind else [] %}
+    {% set known = vault_known_periods(feed, progress) %}
     {% do progress.update(kind=feed.kind, mapping=feed.get('mapping'), periods=known) %}
     {% if feed.table and target.type != 'duckdb' %}
         {{ return(vault_plan_change_feed(load, feed, is_remapped)) }}
@@ -138,7 +145,7 @@
 
     {# Run apart from its link, a satellite stops where the link did, or a busy source would keep it waiting for ever. #}
     {% set link = facts.get('follows') if facts.get('follows') not in vault_memo('loaded') else none %}
-    {% set link_newest = vault_ledger().get(link, {}).get('state', {}).get('feeds', {}).get(feed.name, {}).get('newest') %}
+    {% set link_newest = vault_progress(link, feed.name).get('newest') %}
     {% set survey = vault_survey(feed, known, [link_newest, progress.get('newest', link_newest)] | max if link_newest is not none else none) %}
     {% set found = vault_compare_periods(known, survey.periods) %}
     {% do feed.update(unread=found.periods | selectattr('id', 'in', found.changed) | map(attribute='from') | list) %}
@@ -160,7 +167,7 @@
 {% macro vault_plan_undated_feed(feed) %}
     {% set counts, now = vault_memo('counts'), vault_now() %}
     {% if feed.origin not in counts %}
-        {% do counts.setdefault(feed.origin, run_query('select count(*) from ' ~ feed.relation ~ ' as delivered')[0][0] | int) %}
+        {% do counts.setdefault(feed.origin, vault_count(feed.relation)) %}
     {% endif %}
     {% if counts[feed.origin] %}
         {% do feed.update(reads=[[now, now]], news=[[now, now]], rows=counts[feed.origin]) %}
@@ -208,7 +215,7 @@
         {% for column, keyless in feed.link_keys %}
             {% set keys = '(select * from ' ~ feed.relation ~ ' where ' ~ vault_arrived(feed, feed.reads) ~ ' and not (' ~ keyless ~ ')'
                 ~ (' and not ' ~ feed.deleted if feed.deleted else '') ~ (' and bad_row is null' if feed.quarantines else '') ~ ')' %}
-            {% if vault_count(vault_orphans(keys, [column], vault_relation(link), vault_primary_key(link))) %}{{ return(true) }}{% endif %}
+            {% if vault_count('(' ~ vault_orphans(keys, [column], vault_relation(link), vault_primary_key(link)) ~ ')') %}{{ return(true) }}{% endif %}
         {% endfor %}
     {% endfor %}
     {{ return(false) }}

@@ -71,7 +71,7 @@
     {% if not load.narrows %}{{ return('') }}{% endif %}
     {% set left, right = vault_quoted(key, stored ~ '.'), vault_quoted(key, delivered ~ '.') %}
     {% set is_binary = is_hash and vault_settings().recipe.storage == 'binary' and target.type != 'duckdb' %}
-    {{ return('semi join ' ~ delivered ~ ' on ' ~ ('xxhash64(' ~ left ~ ') = xxhash64(' ~ right ~ ')' if is_binary else vault_same_key(key, stored, delivered))) }}
+    {{ return('semi join ' ~ delivered ~ ' on ' ~ ('xxhash64(' ~ left ~ ') = xxhash64(' ~ right ~ ')' if is_binary else vault_same_parts(key, stored, delivered))) }}
 {% endmacro %}
 
 {# The first whole snapshot after a date, among those that this load reads. #}

@@ -89,14 +89,12 @@
 {% endmacro %}
 
 {% macro databricks__vault_replace(relation, condition, query) %}
-    {% if condition == 'true' and config.get('partition_by') and vault_facts().get('date') %}
-        {# A session's setting can limit a plain overwrite to the partitions that get rows. #}
-        {% set condition = vault_quote(vault_facts().date) ~ ' >= ' ~ vault_instant(vault_start_of_time()) %}
-    {% endif %}
     {% do vault_execute(('insert overwrite ' ~ relation if condition == 'true' else 'insert into ' ~ relation ~ ' replace where ' ~ condition) ~ '\n' ~ query, 'main') %}
 {% endmacro %}
 
+{# The query may read the rows that it replaces, so they go last. #}
 {% macro duckdb__vault_replace(relation, condition, query) %}
-    {% do vault_execute('delete from ' ~ relation ~ ' where ' ~ condition) %}
+    {% do vault_execute('set variable vault_last_row = (select max(rowid) from ' ~ relation ~ ')') %}
     {% do vault_execute('insert into ' ~ relation ~ '\n' ~ query, 'main') %}
+    {% do vault_execute('delete from ' ~ relation ~ ' where (' ~ condition ~ ") and rowid <= getvariable('vault_last_row')") %}
 {% endmacro %}

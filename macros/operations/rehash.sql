@@ -49,7 +49,7 @@
 {% macro vault_rehash_copy(name, table, number=1) %}
     {% set copy, next = vault_beside(name, 'before_rehash_' ~ number), vault_beside(name, 'before_rehash_' ~ (number + 1)) %}
     {% set was_interrupted = load_relation(copy) and not load_relation(next) and load_relation(vault_beside(name, 'rehashed'))
-        and table.state.get('rehashed_from') != copy.identifier and vault_count('select 1 from ' ~ copy) == table.rows %}
+        and table.state.get('rehashed_from') != copy.identifier and vault_count(copy) == table.rows %}
     {{ return(copy if was_interrupted or not load_relation(copy) else vault_rehash_copy(name, table, number + 1)) }}
 {% endmacro %}
 
@@ -125,7 +125,7 @@
 {# Returns the number of rows. #}
 {% macro vault_verify_rehash(name, source, pending) %}
     {% set new, lineage = vault_beside(name, 'rehashed'), vault_lineage()[name] %}
-    {% set rows = vault_count('select 1 from ' ~ source) %}
+    {% set rows = vault_count(source) %}
     {% set faults = {
         'another number of rows': 'select 1 from ' ~ new ~ ' having count(*) <> ' ~ rows,
         'keys that collide or are lost': vault_duplicates(new, vault_primary_key(name), true),
@@ -133,7 +133,7 @@
     {% for parent, columns, _ in lineage.parents %}
         {% do faults.update({'rows whose ' ~ columns[0] ~ ' is not in ' ~ parent: 'select 1 from ' ~ new ~ ' where ' ~ vault_quote(columns[0]) ~ ' is null'}) %}
     {% endfor %}
-    {% for fault, query in faults.items() if vault_count(query) %}
+    {% for fault, query in faults.items() if vault_count('(' ~ query ~ ')') %}
         {% for other, table in pending.items() if table.source == table.relation and load_relation(vault_beside(other, 'rehashed')) %}
             {% do adapter.drop_relation(vault_beside(other, 'rehashed')) %}
         {% endfor %}

@@ -5,12 +5,12 @@
         {% set entry = vault_ledger().get(name, {'state': {}}) %}
         {% set table = vault_inspect(name) %}
         {% for feed_name in vault_facts(name).feeds %}
-            {% set progress = entry.state.get('feeds', {}).get(feed_name, {}) %}
+            {% set progress = vault_progress(name, feed_name) %}
             {% set feed = vault_feed(feed_name, none, vault_facts(name), none) %}
             {% set unread = none %}
             {% if feed.date and vault_existing(feed.stage) %}
                 {% do feed.update(relation=vault_relation(feed.stage)) %}
-                {% set known = progress.get('periods', []) if table.trusted and progress.get('kind') == feed.kind else [] %}
+                {% set known = vault_known_periods(feed, progress) if table.trusted else [] %}
                 {% set found = vault_compare_periods(known, vault_survey(feed, known).periods) %}
                 {% set unread = found.periods | selectattr('id', 'in', found.changed) | sum(attribute='rows') %}
             {% endif %}

@@ -1,13 +1,19 @@
 {# Small queries that loads, tests and operations share. #}
 
+{# `rows` is a relation, or a query in brackets. #}
 {% macro vault_count(rows) %}
-    {{ return(run_query('select count(*) from (' ~ rows ~ ') as counted')[0][0] | int) }}
+    {{ return(run_query('select count(*) from ' ~ rows ~ ' as counted')[0][0] | int) }}
 {% endmacro %}
 
-{% macro vault_same_key(key, left='stored', right='change') %}
+{% macro vault_same_key(key, left='stored', right='change', equals='=') %}
     {% set tests = [] %}
-    {% for column in key %}{% do tests.append(left ~ '.' ~ vault_quote(column) ~ ' = ' ~ right ~ '.' ~ vault_quote(column)) %}{% endfor %}
+    {% for column in key %}{% do tests.append(left ~ '.' ~ vault_quote(column) ~ ' ' ~ equals ~ ' ' ~ right ~ '.' ~ vault_quote(column)) %}{% endfor %}
     {{ return(tests | join(' and ')) }}
+{% endmacro %}
+
+{# A business key of several parts may lack some. #}
+{% macro vault_same_parts(parts, left, right) %}
+    {{ return(vault_same_key(parts, left, right, 'is not distinct from' if parts | length > 1 else '=')) }}
 {% endmacro %}
 
 {% macro vault_duplicates(relation, columns, needs_values) %}

@@ -11,7 +11,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, TemplateError
 from vaultdbt.model.types import is_nested
 from vaultdbt.problems import UserError
 from vaultdbt.render import escaping
-from vaultdbt.render.keyed_shape import KeyedShape, described_keys, rarely_repeats
+from vaultdbt.render.keyed_shape import KeyedShape, described_keys
 from vaultdbt.render.versioned_shape import VersionedShape
 from vaultdbt.resolve.reserved import is_bare
 from vaultdbt.resolve.tables import Column, Vault
@@ -54,8 +54,7 @@ class Templates:
             naming=vault.naming,
             audit=SimpleNamespace(**audit),
             versioned_shape=lambda table: VersionedShape(table, vault.naming),
-            keyed_shape=lambda table: KeyedShape(table, vault.recipe),
-            rarely_repeats=partial(rarely_repeats, described_keys(vault)),
+            keyed_shape=partial(KeyedShape, recipe=vault.recipe, described=described_keys(vault)),
         )
 
     def render(self, name: str, **context: Any) -> str:

@@ -1,5 +1,6 @@
 """A hub's or link's key parts. Its load finds first sightings by them, and hashes only what is left."""
 
+from collections.abc import Container
 from dataclasses import dataclass, replace
 
 from vaultdbt.resolve.recipes import Recipe
@@ -12,16 +13,17 @@ def described_keys(vault: Vault) -> set[tuple[str, str]]:
     return {(feed.stage.name, feed.values[table.key[0]]) for table in satellites for feed in table.feeds}
 
 
-def rarely_repeats(described: set[tuple[str, str]], table: KeyedTable) -> bool:
-    """Whether each feed has about a row per key. Sorting out repeats before the shuffle would then be wasted."""
-    hashes = table.names("hash_key")
-    return all(any((feed.stage.name, feed.values[name]) in described for name in hashes) for feed in table.feeds)
-
-
 @dataclass(frozen=True)
 class KeyedShape:
     table: KeyedTable
     recipe: Recipe
+    described: Container[tuple[str, str]] = ()  # see `described_keys`
+
+    @property
+    def rarely_repeats(self) -> bool:
+        """Whether each feed has about a row per key. Sorting out repeats before the shuffle would then be wasted."""
+        hashes, feeds = self.table.names("hash_key"), self.table.feeds
+        return all(any((feed.stage.name, feed.values[name]) in self.described for name in hashes) for feed in feeds)
 
     @property
     def hashes_last(self) -> bool:
