@@ -209,4 +209,4 @@ def test_a_run_sends_three_statements_a_model_at_most_and_one_if_idle(project):
     counts = [sql for sql, _ in log if "count(*) from" in sql]
     assert len(counts) == 3  # of two stages and the PIT
     for sql in counts:
-        assert "FileScan" not in project.engine.run(f"explain {sql}")[0][0]
+        assert not re.search(r"FileScan \S+ \S+\.(hub|link|sat|pit)_", project.engine.run(f"explain {sql}")[0][0])

@@ -127,7 +127,6 @@ def test_tables_that_loaded_are_recorded_although_another_fails(project, has_hoo
     assert {again.messages[name] for name in shop.TABLES if name != "sat_order"} == {"nothing new"}
 
 
-@only_duckdb
 def test_a_restore_is_noticed_although_the_number_of_rows_is_the_same(project):
     model = shop.model()
     model["sources"]["erp"]["tables"]["orders"]["deduplicate_by"] = "status"
@@ -146,7 +145,8 @@ def test_a_restore_is_noticed_although_the_number_of_rows_is_the_same(project):
     new = project.contents(*tables)
     assert all(len(new[name]) == len(old[name]) and new[name] != old[name] for name in tables)
     for name in tables:
-        project.sql(f"delete from ${name}; insert into ${name} select * from $old_{name}")
+        project.sql(f"delete from ${name}")
+        project.sql(f"insert into ${name} select * from $old_{name}")
     run = project.dbt("run")
     assert "nothing new" not in [run.messages[name] for name in tables]
     assert project.contents(*tables[1:]) == {name: new[name] for name in tables[1:]}

@@ -10,11 +10,12 @@
         {# Delta answers these from its log. In a union, it would open every file. #}
         {% do counts.update({name: '(select count(*) from ' ~ vault_relation(name) ~ ') as count_' ~ loop.index}) %}
     {% endfor %}
-    {% for name, rows in (zip(counts, run_query('select ' ~ counts.values() | join(', '))[0]) if counts else []) %}
+    {% set feed = vault_feed(feed_name, vault_relation(model.name), vault_facts(readers[0]), none) %}
+    {% set known = vault_known_periods(feed, vault_progress(readers[0], feed_name)) %}
+    {% set answers = vault_survey(feed, known, extras=counts.values()).extras if feed.date else [] %}
+    {% for name, rows in zip(counts, run_query('select ' ~ counts.values() | join(', '))[0] if counts and not answers else answers) %}
         {% do vault_memo('row_counts').update({name: rows | int}) %}
     {% endfor %}
-    {% set feed = vault_feed(feed_name, vault_relation(model.name), vault_facts(readers[0]), none) %}
-    {% do vault_survey(feed, vault_known_periods(feed, vault_progress(readers[0], feed_name))) if feed.date %}
 {% endmacro %}
 
 {# For each stage, the tables that read it in this run. #}

@@ -10,16 +10,18 @@
     {{ return(progress.get('periods', []) if progress.get('kind') == feed.kind else []) }}
 {% endmacro %}
 
-{% macro vault_survey(feed, known, until=none) %}
+{# `extras` are other values to select in the same statement. They come back with it, unless the feed has no rows. #}
+{% macro vault_survey(feed, known, until=none, extras=[]) %}
     {% set memo, newest = vault_memo('surveys'), vault_memo('newest') %}
     {% set bounds = [] %}
     {% for period in known if feed.kind == 'changes' %}{% do bounds.extend([period.from, period.to + 1]) %}{% endfor %}
     {% set key = tojson([feed.origin, bounds, until]) %}
     {% if key not in memo %}
-        {% do memo.setdefault(key, run_query(vault_survey_query(feed, bounds, newest.get(feed.origin) if until is none else until)).rows) %}
+        {% do memo.setdefault(key, run_query(vault_survey_query(feed, bounds, newest.get(feed.origin) if until is none else until, extras)).rows) %}
     {% endif %}
-    {% set survey = {'periods': {}, 'undated': 0} %}
-    {% for slot, first, last, rows, sum in memo[key] %}
+    {% set survey = {'periods': {}, 'undated': 0, 'extras': memo[key][0][5:] if memo[key] else []} %}
+    {% for row in memo[key] %}
+        {% set slot, first, last, rows, sum = row[:5] %}
         {% if first is none %}
             {% do survey.update(undated=survey.undated + rows | int) %}
         {% else %}
@@ -33,9 +35,10 @@
     {{ return(survey) }}
 {% endmacro %}
 
-{% macro vault_survey_query(feed, bounds, newest) %}
+{% macro vault_survey_query(feed, bounds, newest, extras) %}
     {% set date = vault_quote(feed.date) %}
     select slot, min(micros) as first_date, max(micros) as last_date, count(*) as row_count, {{ vault_checksum('micros') }} as checksum
+        {% for extra in extras %}, {{ extra }}{% endfor %}
     from (
         select
             micros,

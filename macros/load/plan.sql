@@ -73,7 +73,7 @@
             {% do feed.progress.update(reread_from=vault_start_of_time()) %}
         {% endif %}
         {% do feed.update(is_left_out=vault_is_left_out(feed.name)) %}
-        {% if not feed.is_left_out and feeds | length > 1 and not load_relation(feed.relation) %}
+        {% if not feed.is_left_out and feeds | length > 1 and not vault_find(feed.relation) %}
             {% do exceptions.warn(model.name ~ ' did not read ' ~ feed.name ~ ', whose stage has not been built.') %}
             {% do feed.update(is_left_out=true) %}
         {% endif %}

@@ -24,8 +24,15 @@
     {{ return(api.Relation.create(node.database, node.schema, node.alias, type='table')) }}
 {% endmacro %}
 
+{# dbt searches the whole schema for each relation, so one that was found is remembered. #}
+{% macro vault_find(relation) %}
+    {% set found, name = vault_memo('relations'), relation | string %}
+    {% do found.update({name: found.get(name) or load_relation(relation)}) %}
+    {{ return(found[name]) }}
+{% endmacro %}
+
 {% macro vault_existing(name) %}
-    {{ return(load_relation(vault_relation(name))) }}
+    {{ return(vault_find(vault_relation(name))) }}
 {% endmacro %}
 
 {% macro vault_is_dry_run() %}

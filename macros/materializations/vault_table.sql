@@ -8,7 +8,7 @@
     {% do vault_run_hooks(pre_hooks, [false, true]) %}
     {% if pre_hooks %}
         {# A hook may have brought rows, so what was planned before it is void. #}
-        {% for page in ('surveys', 'newest', 'counts', 'row_counts') %}{% do vault_memo(page).clear() %}{% endfor %}
+        {% for page in ('surveys', 'newest', 'counts', 'row_counts', 'relations') %}{% do vault_memo(page).clear() %}{% endfor %}
     {% endif %}
     {% set query = render(model.raw_code) if pre_hooks else compiled_code %}
     {% set load = vault_memo('loads').pop(model.name) %}

@@ -4,8 +4,11 @@
     so a column that already has its type costs nothing here.
 #}
 
-{# The column as `type`. A value that does not fit stops the load, or is NULL if `feed` is not given. #}
-{% macro vault_cast(column, type, feed=none, is_key=false) %}
+{#
+    The column as `type`. A value that does not fit stops the load, or is NULL if `feed` is not given.
+    `found` is the answer of `vault_source_types`.
+#}
+{% macro vault_cast(column, type, feed=none, is_key=false, found={}) %}
     {% if not execute %}{{ return('') }}{% endif %}
     {% set value = vault_cast_input(column, is_key) %}
     {% if type == 'string' %}
@@ -13,12 +16,26 @@
         {{ return(vault_sql('plain_text', value)) }}
     {% endif %}
     {% set cast = vault_conversion(value, type) %}
+    {% if found.get(column | lower) == vault_engine_type(type) %}
+        {% set refusal = vault_sql('fail', vault_text('The type of column ' ~ column ~ ' has changed. Run ' ~ model.name ~ ' again.')) %}
+        {{ return('case when ' ~ cast.is_exact ~ ' then ' ~ cast.exact ~ ' else ' ~ refusal ~ ' end') }}
+    {% endif %}
     {% set refusal = ' when ' ~ value ~ ' is not null then ' ~ vault_sql('fail', vault_message(
         feed ~ ": {} Mend the value, change the type, or set on_bad_rows: quarantine.", [vault_misfit_message(column, type)]
     )) if feed else '' %}
     {{ return(
         'case when ' ~ cast.is_exact ~ ' then ' ~ cast.exact ~ ' when ' ~ cast.fits ~ ' then ' ~ cast.converted ~ refusal ~ ' end'
     ) }}
+{% endmacro %}
+
+{#
+    The types that a stage's source has now, if it can be asked. Conversions that no row needs still take time to plan,
+    in each statement that reads the stage, so a stage with many of them asks first and leaves those out.
+#}
+{% macro vault_source_types(rows) %}
+    {# A hook may be what makes the source, and an ephemeral model exists only inside the stage's own SQL. #}
+    {% set can_ask = vault_is_loading() and not vault_is_left_out(vault_facts().feed) and not model.config['pre-hook'] and '__dbt__cte__' not in rows %}
+    {{ return(vault_describe('(' ~ rows ~ ')', 'query') if can_ask else {}) }}
 {% endmacro %}
 
 {# A filter that holds unless a default collation makes different texts equal. It is decided before any row is read. #}
@@ -31,12 +48,12 @@
 {% endmacro %}
 
 {# Why the first of these columns does not fit its type, or NULL if all do. #}
-{% macro vault_misfit(types, is_key=false) %}
+{% macro vault_misfit(types, is_key=false, found={}) %}
     {% if not execute %}{{ return('') }}{% endif %}
     {% set reasons = [] %}
     {% for column, type in types if type != 'string' %}
         {% do reasons.append(
-            'when ' ~ vault_cast_input(column, is_key) ~ ' is not null and ' ~ vault_cast(column, type, none, is_key) ~ ' is null'
+            'when ' ~ vault_cast_input(column, is_key) ~ ' is not null and ' ~ vault_cast(column, type, none, is_key, found) ~ ' is null'
             ~ ' then ' ~ vault_misfit_message(column, type)
         ) %}
     {% endfor %}

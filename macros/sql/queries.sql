@@ -28,9 +28,9 @@
 {% endmacro %}
 
 {# Each column's type, by lower-case name. #}
-{% macro vault_describe(relation) %}
+{% macro vault_describe(relation, kind='table') %}
     {% set columns, ends = {}, [] %}
-    {% for row in run_query('describe table ' ~ relation if target.type != 'duckdb' else 'describe ' ~ relation) %}
+    {% for row in run_query('describe ' ~ (kind ~ ' ' if target.type != 'duckdb' else '') ~ relation) %}
         {% do ends.append(true) if not row[1] %}{# headings follow the columns #}
         {% if not ends %}{% do columns.update({row[0] | lower: row[1] | replace(' collate UTF8_BINARY', '')}) %}{% endif %}
     {% endfor %}
