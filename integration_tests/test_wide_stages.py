@@ -11,13 +11,15 @@ ROW = ["A", day(1), "7", *range(1, 20)]
 def define(project, **options):
     table = {
         "loaded_at": "loaded",
-        "columns": {"code": "string", "loaded": "timestamp", **NUMBERS},
+        "columns": {"code": "string", "loaded": "timestamp", **NUMBERS, "tags": "array<int>"},
         "keys": {"thing": "code"},
-        "satellites": {"thing": {"parent": "thing", "columns": list(NUMBERS)}},
+        "satellites": {"thing": {"parent": "thing", "columns": [*NUMBERS, "tags"]}},
         "where": "code <> 'Z' -- a comment",
     }
     model = {"hubs": {"thing": {"key": "code"}}, "sources": {"erp": {"tables": {"things": table | options}}}}
-    return project.define(model, physical={"things": {"n0": "string"}})
+    return project.define(
+        model, physical={"things": {"n0": "string", "tags": {"duckdb": "int[]", "databricks": "array<int>"}}}
+    )
 
 
 def stored(project):
@@ -32,7 +34,9 @@ def test_only_columns_of_another_type_are_converted_and_a_changed_type_is_never_
     assert "column n0 does not fit" in compiled.read_text() and "column n1 does not fit" not in compiled.read_text()
 
     columns = ", ".join(f"{'1.5' if name == 'n1' else name} as {name}" for name in NUMBERS)
-    project.sql(f"create table $changed as select code, loaded + interval 1 day as loaded, {columns} from $things")
+    project.sql(
+        f"create table $changed as select code, loaded + interval 1 day as loaded, {columns}, tags from $things"
+    )
     project.sql("create or replace table $things as select * from $changed")
     failures = project.dbt("run", "--select", "sat_thing", may_fail=True).failures
     assert "The type of column n1 has changed. Run stg_erp_things again." in failures["sat_thing"]

@@ -16,7 +16,7 @@
         {{ return(vault_sql('plain_text', value)) }}
     {% endif %}
     {% set cast = vault_conversion(value, type) %}
-    {% if found.get(column | lower) == vault_engine_type(type) %}
+    {% if found.get(column | lower) == vault_engine_type(type) and not vault_is_nested(type) %}
         {% set refusal = vault_sql('fail', vault_text('The type of column ' ~ column ~ ' has changed. Run ' ~ model.name ~ ' again.')) %}
         {{ return('case when ' ~ cast.is_exact ~ ' then ' ~ cast.exact ~ ' else ' ~ refusal ~ ' end') }}
     {% endif %}
