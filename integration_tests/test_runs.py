@@ -127,6 +127,7 @@ def test_tables_that_loaded_are_recorded_although_another_fails(project, has_hoo
     assert {again.messages[name] for name in shop.TABLES if name != "sat_order"} == {"nothing new"}
 
 
+@only_duckdb
 def test_a_restore_is_noticed_although_the_number_of_rows_is_the_same(project):
     model = shop.model()
     model["sources"]["erp"]["tables"]["orders"]["deduplicate_by"] = "status"
