@@ -16,11 +16,12 @@
     {% set bounds = [] %}
     {% for period in known if feed.kind == 'changes' %}{% do bounds.extend([period.from, period.to + 1]) %}{% endfor %}
     {% set key = tojson([feed.origin, bounds, until]) %}
-    {% if key not in memo %}
-        {% do memo.setdefault(key, run_query(vault_survey_query(feed, bounds, newest.get(feed.origin) if until is none else until, extras)).rows) %}
+    {% set answer = memo.get(key) %}
+    {% if answer is none %}
+        {% set answer = memo.setdefault(key, run_query(vault_survey_query(feed, bounds, newest.get(feed.origin) if until is none else until, extras)).rows) %}
     {% endif %}
-    {% set survey = {'periods': {}, 'undated': 0, 'extras': memo[key][0][5:] if memo[key] else []} %}
-    {% for row in memo[key] %}
+    {% set survey = {'periods': {}, 'undated': 0, 'extras': answer[0][5:] if answer else []} %}
+    {% for row in answer %}
         {% set slot, first, last, rows, sum = row[:5] %}
         {% if first is none %}
             {% do survey.update(undated=survey.undated + rows | int) %}

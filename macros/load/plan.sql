@@ -166,11 +166,10 @@
 {# A table without a load date is read whole, as one delivery that is dated by the run. #}
 {% macro vault_plan_undated_feed(feed) %}
     {% set counts, now = vault_memo('counts'), vault_now() %}
-    {% if feed.origin not in counts %}
-        {% do counts.setdefault(feed.origin, vault_count(feed.relation)) %}
-    {% endif %}
-    {% if counts[feed.origin] %}
-        {% do feed.update(reads=[[now, now]], news=[[now, now]], rows=counts[feed.origin]) %}
+    {% set rows = counts.get(feed.origin) %}
+    {% if rows is none %}{% set rows = counts.setdefault(feed.origin, vault_count(feed.relation)) %}{% endif %}
+    {% if rows %}
+        {% do feed.update(reads=[[now, now]], news=[[now, now]], rows=rows) %}
         {% do feed.progress.update(newest=now) %}
     {% endif %}
     {% do feed.progress.update(periods=[]) %}

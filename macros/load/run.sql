@@ -1,6 +1,7 @@
 {# What the models of one dbt run know in common. #}
 
-{# A notebook that lasts for one run. dbt hands every model the same `graph` object. #}
+{# A notebook that lasts for one run. dbt hands every model the same `graph` object.
+   Another thread's pre-hook can empty a page at any moment, so look a value up once and keep it. #}
 {% macro vault_memo(page) %}
     {{ return(graph.setdefault('vaultdbt ' ~ invocation_id, {}).setdefault(page, {})) }}
 {% endmacro %}
@@ -27,8 +28,9 @@
 {# dbt searches the whole schema for each relation, so one that was found is remembered. #}
 {% macro vault_find(relation) %}
     {% set found, name = vault_memo('relations'), relation | string %}
-    {% do found.update({name: found.get(name) or load_relation(relation)}) %}
-    {{ return(found[name]) }}
+    {% set existing = found.get(name) or load_relation(relation) %}
+    {% do found.update({name: existing}) if existing %}
+    {{ return(existing) }}
 {% endmacro %}
 
 {% macro vault_existing(name) %}
