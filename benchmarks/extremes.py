@@ -3,7 +3,17 @@
 from collections.abc import Iterator
 from typing import Any
 
-from benchmarks.work import Step, Work, half_known, model_of, numbered_rows, source_table
+from benchmarks.work import (
+    Step,
+    Work,
+    calendar,
+    driven_model,
+    half_known,
+    model_of,
+    numbered_rows,
+    order_rows,
+    source_table,
+)
 
 
 def _columns_model(columns: int) -> dict[str, Any]:
@@ -49,8 +59,35 @@ def _feeds(scale: float, repeats: int) -> Iterator[Step]:
         yield Step(f"a hub with {feeds} feeds of 1,000 rows" if day else None, deliver, size=feeds)
 
 
+def _history_model(days: int) -> dict[str, Any]:
+    way = {"anchor": "sold", "path": ["sale"]}
+    then = calendar(days) | {"start": "2026-01-11"}
+    pits = {"sold": {"anchor": "sold", "every": "change"}}
+    model = driven_model("sales", "sale", bridges={"now": way, "then": way | then}, pits=pits)
+    model["sources"]["src"]["tables"]["sales"]["satellites"] = {"sold": {"parent": "sold", "columns": ["status"]}}
+    return model
+
+
+def _history(scale: float, repeats: int) -> Iterator[Step]:
+    """Each key has had up to ten partners and versions when the same deliveries begin."""
+    keys, before = 300_000, int(10 * scale)
+    moves = (order_rows(keys, day, version=str(day), customer=f"n + {day}") for day in range(before))
+    yield Step(deliver={"sales": " union all ".join(moves)}, size=11)
+    for day in range(11, 11 + repeats):
+        rows = order_rows(10_000, day, half_known(keys, day), str(day), f"n + {day}")
+        for name, select in (
+            ("raw vault", "vault_ledger stg_src_sales tag:vault_hubs_and_links tag:vault_satellites"),
+            ("bridge of the present", "bridge_now"),
+            ("bridge, one more snapshot", "bridge_then"),
+            ("PIT of changes", "pit_sold"),
+        ):
+            deliver = {"sales": rows} if name == "raw vault" else {}
+            yield Step(f"{name} after {before} versions a key", deliver, select, size=day + 1)
+
+
 EXTREMES = {
     "columns": Work(_columns_model, _columns, ()),
     "versions": Work(_columns_model, _versions, ()),
+    "history": Work(_history_model, _history, ()),
     "feeds": Work(_feeds_model, _feeds, ()),
 }

@@ -35,6 +35,12 @@ def model_of(hubs: dict[str, str], tables: dict[str, Any], **rest: Any) -> dict[
     return {"hubs": {name: {"key": key} for name, key in hubs.items()}, "sources": {"src": {"tables": tables}}, **rest}
 
 
+def driven_model(source: str, link: str, **rest: Any) -> dict[str, Any]:
+    table = source_table(ORDER_COLUMNS, keys={"sold": "order_no", "customer": "customer_no"}, links=[link])
+    links = {link: {"hubs": ["sold", "customer"], "driving_key": "sold"}}
+    return model_of({"sold": "order_no", "customer": "customer_no"}, {source: table}, links=links, **rest)
+
+
 def numbered_rows(count: float, day: int, columns: str, key: str = "id") -> str:
     numbers = f"select {key} as n, id from range({int(count)}) as numbers (id)"
     return f"select {columns}, timestamp '2026-01-01' + interval {day} day as loaded_at from ({numbers}) as keys"

@@ -12,6 +12,7 @@ from benchmarks.work import (
     Step,
     Work,
     calendar,
+    driven_model,
     half_known,
     model_of,
     numbered_rows,
@@ -113,12 +114,6 @@ def _sets(scale: float, repeats: int) -> Iterator[Step]:
         )
 
 
-def _driven_model(source: str, link: str, **rest: Any) -> dict[str, Any]:
-    table = source_table(ORDER_COLUMNS, keys={"sold": "order_no", "customer": "customer_no"}, links=[link])
-    links = {link: {"hubs": ["sold", "customer"], "driving_key": "sold"}}
-    return model_of({"sold": "order_no", "customer": "customer_no"}, {source: table}, links=links, **rest)
-
-
 def _moved(scale: float, day: int) -> str:
     return (
         order_rows(10_000, day, half_known(1e6 * scale, day), customer=f"n + {day}")
@@ -185,9 +180,9 @@ COMPARED = {
     "long_pit": Work(_pit_model, lambda scale, repeats: _pits(scale, repeats, 100), ("pit_person",)),
     "snapshot": Work(_snapshot_model, _snapshots, ("hub_item", "sat_item")),
     "multi_active": Work(_multi_active_model, _sets, ("hub_owner", "sat_phones")),
-    "effectivity": Work(lambda _: _driven_model("moves", "move"), _moves, ("link_move", "sat_move_effectivity")),
+    "effectivity": Work(lambda _: driven_model("moves", "move"), _moves, ("link_move", "sat_move_effectivity")),
     "bridge": Work(
-        lambda n: _driven_model(
+        lambda n: driven_model(
             "sales", "sale", bridges={"sales": {"anchor": "sold", "path": ["sale"], **calendar(n)}}
         ),
         _bridges,

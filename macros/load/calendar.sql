@@ -41,12 +41,15 @@
 {% endmacro %}
 
 {#
-    Plans the load of a PIT or bridge; `inputs` begins with its anchor. It writes the snapshots that are
+    Plans the load of a PIT, bridge or hierarchy. It writes the snapshots that are
     new, and those at or after the earliest date that an input has changed. `replaces` picks the rows to go,
     and `base` is a moment before all that is written, for which the table still holds the right rows.
 #}
-{% macro vault_snapshots(inputs) %}
-    {% set load = {'idle': true, 'snapshots': [], 'since': vault_start_of_time(), 'table': none, 'state': {}, 'replaces': 'true', 'base': none, 'is_long': true} %}
+{% macro vault_snapshots(anchor) %}
+    {% set load = {
+        'idle': true, 'snapshots': [], 'since': vault_start_of_time(), 'rewritten_from': vault_start_of_time(),
+        'table': none, 'state': {}, 'replaces': 'true', 'base': none, 'is_long': true,
+    } %}
     {% if not execute %}{{ return(load) }}{% endif %}
     {% do vault_memo('loads').update({model.name: load}) %}
     {% if not vault_is_loading() %}
@@ -76,7 +79,7 @@
     {% elif calendar.every %}
         {% set start = calendar.start if calendar.start is not none
             else before.first if since is none or (before.get('first') is not none and since > before.get('first', since))
-            else vault_first_load(inputs[0], facts.anchor_key) %}
+            else vault_first_load(anchor, facts.anchor_key) %}
         {% set end = vault_boundary_from(calendar.every, vault_now()) if calendar.end is none
             else vault_period_start(calendar.every, vault_period_number(calendar.every, calendar.end)) %}
         {% do state.update(first=none if start is none else vault_boundary_from(calendar.every, start), last=end) %}

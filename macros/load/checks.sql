@@ -27,7 +27,7 @@
     {% set memo = vault_memo('keyless') %}
     {% set arrived = vault_arrived(feed, feed.news) ~ (' and bad_row is null' if feed.quarantines else '') %}
     {% set rows = 'from ' ~ feed.relation ~ ' where (' ~ feed.keyless ~ ')' %}
-    {% set query = '(select 1 ' ~ rows ~ ' and ' ~ arrived ~ ')' %}
+    {% set query = 'select 1 ' ~ rows ~ ' and ' ~ arrived %}
     {% if query not in memo %}{% do memo.update({query: vault_count(query)}) %}{% endif %}
     {% if memo[query] %}
         {% do exceptions.warn(

@@ -45,7 +45,7 @@
             {% endif %}
             where ({{ has_data | join(' or ') }}){{ ' and ' ~ vault_is_erased(scrub.owners) if 'owners' in scrub and 'link' not in scrub }}
         {% endset %}
-        {% do counts.append(vault_count('(' ~ erased ~ ')')) %}
+        {% do counts.append(vault_count(erased)) %}
         {% do vault_execute(
             'merge into ' ~ relation ~ ' as stored using (' ~ erased ~ ') as change on ' ~ vault_same_key(key)
             ~ ' when matched then update set ' ~ blanks | join(', ')

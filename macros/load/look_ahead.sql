@@ -11,9 +11,12 @@
         {% do counts.update({name: '(select count(*) from ' ~ vault_relation(name) ~ ') as count_' ~ loop.index}) %}
     {% endfor %}
     {% set feed = vault_feed(feed_name, vault_relation(model.name), vault_facts(readers[0]), none) %}
-    {% set known = vault_known_periods(feed, vault_progress(readers[0], feed_name)) %}
+    {% set known = vault_known_periods(feed, vault_progress(readers[0], feed_name)) if vault_existing(readers[0]) else [] %}
     {% set answers = vault_survey(feed, known, extras=counts.values()).extras if feed.date else [] %}
-    {% for name, rows in zip(counts, run_query('select ' ~ counts.values() | join(', '))[0] if counts and not answers else answers) %}
+    {% if counts and not answers %}{# the feed has no load date, or no row to carry them #}
+        {% set answers = run_query('select ' ~ counts.values() | join(', '))[0] %}
+    {% endif %}
+    {% for name, rows in zip(counts, answers) %}
         {% do vault_memo('row_counts').update({name: rows | int}) %}
     {% endfor %}
 {% endmacro %}

@@ -167,7 +167,7 @@
 {% macro vault_plan_undated_feed(feed) %}
     {% set counts, now = vault_memo('counts'), vault_now() %}
     {% set rows = counts.get(feed.origin) %}
-    {% if rows is none %}{% set rows = counts.setdefault(feed.origin, vault_count(feed.relation)) %}{% endif %}
+    {% if rows is none %}{% set rows = counts.setdefault(feed.origin, vault_count('select 1 from ' ~ feed.relation ~ ' as delivered')) %}{% endif %}
     {% if rows %}
         {% do feed.update(reads=[[now, now]], news=[[now, now]], rows=rows) %}
         {% do feed.progress.update(newest=now) %}
@@ -214,7 +214,7 @@
         {% for column, keyless in feed.link_keys %}
             {% set keys = '(select * from ' ~ feed.relation ~ ' where ' ~ vault_arrived(feed, feed.reads) ~ ' and not (' ~ keyless ~ ')'
                 ~ (' and not ' ~ feed.deleted if feed.deleted else '') ~ (' and bad_row is null' if feed.quarantines else '') ~ ')' %}
-            {% if vault_count('(' ~ vault_orphans(keys, [column], vault_relation(link), vault_primary_key(link)) ~ ')') %}{{ return(true) }}{% endif %}
+            {% if vault_count(vault_orphans(keys, [column], vault_relation(link), vault_primary_key(link))) %}{{ return(true) }}{% endif %}
         {% endfor %}
     {% endfor %}
     {{ return(false) }}

@@ -19,24 +19,6 @@
     {{ return(vault_node(name).constraints[0].columns) }}
 {% endmacro %}
 
-{# Unlike ref(), this is always the table itself in this target: --defer and --empty do not change it. #}
-{% macro vault_relation(name) %}
-    {% set node = vault_node(name) %}
-    {{ return(api.Relation.create(node.database, node.schema, node.alias, type='table')) }}
-{% endmacro %}
-
-{# dbt searches the whole schema for each relation, so one that was found is remembered. #}
-{% macro vault_find(relation) %}
-    {% set found, name = vault_memo('relations'), relation | string %}
-    {% set existing = found.get(name) or load_relation(relation) %}
-    {% do found.update({name: existing}) if existing %}
-    {{ return(existing) }}
-{% endmacro %}
-
-{% macro vault_existing(name) %}
-    {{ return(vault_find(vault_relation(name))) }}
-{% endmacro %}
-
 {% macro vault_is_dry_run() %}
     {{ return(flags.EMPTY or invocation_args_dict.get('sample')) }}
 {% endmacro %}

@@ -10,7 +10,7 @@
         anti join (select row_hash from {{ errors }} where rejected_by = {{ vault_text(model.name) }}) as known using (row_hash)
         qualify row_number() over (partition by row_hash order by {{ names.record_source }}, reason) = 1
     {% endset %}
-    {% set count = vault_count('(select row_hash ' ~ unseen ~ ')') %}
+    {% set count = vault_count('select row_hash ' ~ unseen) %}
     {% if count %}
         {% set columns = 'row_hash, ' ~ names.load_date ~ ', ' ~ names.record_source ~ ', key_hashes, reason, source_row' %}
         {% do vault_execute('insert into ' ~ errors ~ ' (rejected_by, ' ~ columns ~ ') select ' ~ vault_text(model.name) ~ ', ' ~ columns ~ ' ' ~ unseen) %}

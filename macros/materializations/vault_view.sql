@@ -11,7 +11,7 @@
 {% endmaterialization %}
 
 {% macro vault_define(type) %}
-    {% set relation, existing, facts = this.incorporate(type=type), load_relation(this), vault_facts() %}
+    {% set relation, existing, facts = this.incorporate(type=type), vault_find(this), vault_facts() %}
     {% if facts.get('feed') and vault_is_left_out(facts.feed) %}
         {% do vault_report('left out') %}
         {{ return({'relations': []}) }}

@@ -4,7 +4,7 @@
     {% for name, table in vault_lineage().items() if table.key %}
         {% set checks = vault_table_checks(name, table) if vault_existing(name) else [[none, 'table missing', 'select 1']] %}
         {% for feed, check, rows in checks %}
-            {% set count = vault_count('(' ~ rows ~ ')') %}
+            {% set count = vault_count(rows) %}
             {% if count %}{% do findings.append({'table': name, 'feed': feed, 'finding': check, 'count': count}) %}{% endif %}
         {% endfor %}
     {% endfor %}

@@ -133,7 +133,7 @@
     {% for parent, columns, _ in lineage.parents %}
         {% do faults.update({'rows whose ' ~ columns[0] ~ ' is not in ' ~ parent: 'select 1 from ' ~ new ~ ' where ' ~ vault_quote(columns[0]) ~ ' is null'}) %}
     {% endfor %}
-    {% for fault, query in faults.items() if vault_count('(' ~ query ~ ')') %}
+    {% for fault, query in faults.items() if vault_count(query) %}
         {% for other, table in pending.items() if table.source == table.relation and load_relation(vault_beside(other, 'rehashed')) %}
             {% do adapter.drop_relation(vault_beside(other, 'rehashed')) %}
         {% endfor %}

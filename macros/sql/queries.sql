@@ -1,8 +1,8 @@
 {# Small queries that loads, tests and operations share. #}
 
-{# `rows` is a relation, or a query in brackets. #}
+{# `rows` is a relation, or the text of a query. #}
 {% macro vault_count(rows) %}
-    {{ return(run_query('select count(*) from ' ~ rows ~ ' as counted')[0][0] | int) }}
+    {{ return(run_query('select count(*) from ' ~ ('(' ~ rows ~ ')' if rows is string else rows) ~ ' as counted')[0][0] | int) }}
 {% endmacro %}
 
 {% macro vault_same_key(key, left='stored', right='change', equals='=') %}

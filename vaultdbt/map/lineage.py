@@ -96,8 +96,8 @@ def _steps(vault: Vault, table: Table) -> _Steps:
             for step in (table.start, *table.steps):
                 yield from ((name, _in(step.link, column)) for name, column in step.outputs.items())
         case Hierarchy():
-            yield "path", _in(table.hub, *table.hub.names("key"))
-            yield from ((name, _in(table.hub, *table.hub.key)) for name in table.names("hash_key"))
+            yield "path", _in(table.anchor, *table.anchor.names("key"))
+            yield from ((name, _in(table.anchor, *table.anchor.key)) for name in table.names("hash_key"))
         case Mart():
             yield from _mart(vault, table)
         case _ if not isinstance(table, Query):

@@ -22,8 +22,8 @@ class KeyedShape:
     @property
     def rarely_repeats(self) -> bool:
         """Whether each feed has about a row per key. Sorting out repeats before the shuffle would then be wasted."""
-        hashes, feeds = self.table.names("hash_key"), self.table.feeds
-        return all(any((feed.stage.name, feed.values[name]) in self.described for name in hashes) for feed in feeds)
+        hashes = self.table.names("hash_key")
+        return all(any(self._is_described(feed, name) for name in hashes) for feed in self.table.feeds)
 
     @property
     def hashes_last(self) -> bool:
@@ -46,7 +46,13 @@ class KeyedShape:
 
     @property
     def parts(self) -> list[str]:
-        return list(self.sources(self.table.feeds[0]))
+        """The likeliest to differ comes first, as Spark is slow to sort rows whose first value is the same.
+
+        That is the last part of a key, and in a link, of the hub that its source describes.
+        """
+        table, feed = self.table, self.table.feeds[0]
+        hubs = sorted(table.hubs, key=lambda hub: not self._is_described(feed, hub))
+        return [name for hub in hubs for name, _, _ in self._hub_parts(feed, hub)[::-1]] + table.names("key")[::-1]
 
     @property
     def hashes(self) -> list[HashKey]:
@@ -60,6 +66,9 @@ class KeyedShape:
         parts = (*(part for hub in hubs for part in hub.parts), *own_parts)
         own = [replace(self._hash(feed, name), name=name, parts=parts) for name in table.names("hash_key")[:1]]
         return own + hubs
+
+    def _is_described(self, feed: Feed, column: str) -> bool:
+        return (feed.stage.name, feed.values[column]) in self.described
 
     def _hash(self, feed: Feed, column: str) -> HashKey:
         return next(key for key in feed.stage.hashes if key.name == feed.values[column])

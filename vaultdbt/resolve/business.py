@@ -8,7 +8,7 @@ from vaultdbt.resolve.keyed import keyed_table
 from vaultdbt.resolve.names import check_letter_case
 from vaultdbt.resolve.satellites import Satellites
 from vaultdbt.resolve.stages import refs_in
-from vaultdbt.resolve.tables import Column, Hierarchy, KeyedTable, Query
+from vaultdbt.resolve.tables import Calendar, Column, Hierarchy, KeyedTable, Query
 
 
 def add_queries(context: Context) -> None:
@@ -72,8 +72,10 @@ def add_hierarchies(context: Context, entities: Entities, satellites: Satellites
                 Column("is_leaf", "boolean", description="Nothing is below the descendant."),
             ),
             reads=(hub.name, link.name, *([effectivity.name] if effectivity else [])),
-            materialized="vault_rebuilt",
-            hub=hub,
+            materialized="vault_table",
+            anchor=hub,
+            calendar=Calendar(None, None, None, {}),
+            rebuild=False,
             link=link,
             effectivity=effectivity,
             child=relation.role_keys[section.child],

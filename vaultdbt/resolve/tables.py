@@ -251,7 +251,7 @@ class ErrorTable(Table):
 
 @dataclass(frozen=True)
 class Calendar:
-    every: Cadence | None  # None for a bridge of the present
+    every: Cadence | None  # None for a table of the present
     start: datetime | None
     end: datetime | None
     keep: dict[str, int | str]  # period: how many of the latest keep their first snapshot, or `all`
@@ -327,9 +327,8 @@ class ParentView(Table):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Hierarchy(Table):
+class Hierarchy(SnapshotTable):
     template = "hierarchy"
-    hub: KeyedTable
     link: KeyedTable
     effectivity: VersionedTable | None
     child: str
