@@ -182,9 +182,7 @@ COMPARED = {
     "multi_active": Work(_multi_active_model, _sets, ("hub_owner", "sat_phones")),
     "effectivity": Work(lambda _: driven_model("moves", "move"), _moves, ("link_move", "sat_move_effectivity")),
     "bridge": Work(
-        lambda n: driven_model(
-            "sales", "sale", bridges={"sales": {"anchor": "sold", "path": ["sale"], **calendar(n)}}
-        ),
+        lambda n: driven_model("sales", "sale", bridges={"sales": {"anchor": "sold", "path": ["sale"], **calendar(n)}}),
         _bridges,
         ("bridge_sales",),
     ),

@@ -44,7 +44,6 @@ def test_only_columns_of_another_type_are_converted_and_a_changed_type_is_never_
     assert stored(project) == [(7, 1, 19)]
 
 
-@pytest.mark.engines("duckdb")
 def test_a_bad_value_is_quarantined(project):
     define(project, on_bad_rows="quarantine")
     project.deliver("things", [ROW, ["B", day(1), "seven"]])

@@ -11,7 +11,7 @@
         {% do adapter.drop_relation(existing) %}
         {% set existing = none %}
     {% elif existing and 'calendar' in vault_facts() and not vault_is_dry_run() and not vault_has_model_columns(existing) %}
-        {# A PIT or bridge holds nothing that cannot be worked out again. #}
+        {# A PIT, bridge or hierarchy holds nothing that cannot be worked out again. #}
         {% do adapter.drop_relation(existing) %}
         {% set existing = none %}
     {% endif %}
