@@ -1,5 +1,6 @@
 """Where a run leaves work out to save time, the rows are the same."""
 
+import re
 from unittest import mock
 
 import pytest
@@ -54,6 +55,14 @@ def test_a_hierarchy_and_a_bridge_are_written_only_when_their_inputs_change(proj
     grown = project.contents("hier_staff", "bridge_bosses")
     assert project.dbt("run", "--select", *grown, "--full-refresh").messages["hier_staff"] != "nothing new"
     assert project.contents(*grown) == grown and len(grown["bridge_bosses"]) == 15
+
+
+def test_a_tangled_hierarchy_fails_at_its_shortest_cycle_without_walking_every_path(project):
+    project.define(STAFF.replace(", driving_key: worker", ""))
+    everyone = [[f"P{a}", f"P{b}", day(1)] for a in range(30) for b in range(30)]
+    project.deliver("people", [["P0", "outsider", day(1)], *everyone])
+    message = project.dbt("run", "--select", "+hier_staff", may_fail=True).messages["hier_staff"]
+    assert re.search(r"has a cycle: (P\d+) > P\d+ > \1\.", message)
 
 
 def test_a_small_delivery_finds_stored_keys_that_lack_a_part(project):
