@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -157,3 +158,11 @@ def test_help_imports_nothing_heavy(command):
         [sys.executable, "-X", "importtime", "-m", "vaultdbt", *command.split()], capture_output=True, text=True
     )
     assert loaded.returncode == 0 and not {"dbt", "jinja2", "yaml", "sqlglot"} & set(loaded.stderr.split())
+
+
+def test_generated_files_hold_only_escapes_that_every_dbt_reads_alike(folder):
+    folder.edit("loaded_at: loaded", 'loaded_at: loaded\n        record_source: "{{ é \\xa0 \\U0001F600 \\x0b }}"')
+    folder.run("generate")
+    for name, content in folder.files().items():
+        if name.endswith(".sql"):
+            assert set(re.findall(r"\\(.)", content.decode())) <= set("\\'nrtu"), name

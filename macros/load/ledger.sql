@@ -12,7 +12,9 @@
     {% set memo = vault_memo('ledger') %}
     {% if 'entries' not in memo %}
         {% set entries, sizes = {}, [] %}
-        {% for row in (run_query(vault_ledger_query()) if vault_existing('vault_ledger') else []) %}
+        {% set rows = run_query(vault_ledger_query()).rows if vault_existing('vault_ledger') else [] %}
+        {% do vault_require_known_hash(rows[0][7] if rows else run_query('select ' ~ vault_sample_hashes())[0][0]) %}
+        {% for row in rows %}
             {% do entries.update({row[0]: {
                 'state': fromjson(row[1]), 'version': row[2] | int, 'rows': row[3] | int, 'sum': row[4] | int, 'written_at': row[5] | int,
             }}) %}
@@ -33,7 +35,8 @@
 {% endmacro %}
 
 {% macro vault_ledger_query() %}
-    select table_name, state, version, row_count, checksum, {{ vault_sql('micros', 'written_at') }} as micros, count(*) over (partition by table_name) as entries
+    select table_name, state, version, row_count, checksum, {{ vault_sql('micros', 'written_at') }} as micros, count(*) over (partition by table_name) as entries,
+        {{ vault_sample_hashes() }} as sample_hashes
     from {{ vault_relation('vault_ledger') }}
     qualify row_number() over (partition by table_name order by version desc, written_at desc) = 1
 {% endmacro %}

@@ -4,6 +4,7 @@
 #}
 {% materialization vault_table, default %}
     {% set relation = this.incorporate(type='table') %}
+    {% do vault_ledger() %}
     {% do vault_create_ledger() %}
     {% do vault_run_hooks(pre_hooks, [false, true]) %}
     {% if pre_hooks %}

@@ -12,6 +12,7 @@
 
 {% macro vault_define(type) %}
     {% set relation, existing, facts = this.incorporate(type=type), vault_find(this), vault_facts() %}
+    {% do vault_ledger() %}
     {% if facts.get('feed') and vault_is_left_out(facts.feed) %}
         {% do vault_report('left out') %}
         {{ return({'relations': []}) }}
@@ -53,6 +54,7 @@
 
 {# The ledger's own model, which reads it for all the tables. #}
 {% materialization vault_ledger, default %}
+    {% do vault_ledger() %}
     {% do vault_create_ledger() %}
     {% do vault_compact_ledger() %}
     {% do vault_commit() %}

@@ -42,7 +42,7 @@
 {% macro vault_texts_are_exact() %}
     {% if not execute %}{{ return('') }}{% endif %}
     {{ return(vault_assert_not(
-        "'e' = 'E' or 'e' = 'e ' or 'e' = '\xe9' or '\xe9' = 'e\u0301'",
+        "'e' = 'E' or 'e' = 'e ' or 'e' = '\u00e9' or '\u00e9' = 'e\u0301'",
         vault_text(model.name ~ ': the default collation here can make different keys equal. Give the schema a binary one (UTF8_BINARY).')
     )) }}
 {% endmacro %}

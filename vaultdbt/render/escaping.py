@@ -8,6 +8,9 @@ from typing import Any
 from vaultdbt.resolve.reserved import is_bare
 
 _JINJA_OPENING = re.compile(r"\{(?=[{%#])|(?<=[}%#])\}")
+# Quotes, braces, and what an editor would hide or take for a line end.
+_UNFIT_FOR_JINJA = re.compile("[\\\\'{}\x00-\x1f\x7f-\xa0\u2028\u2029\ufeff\ufffe\uffff]")
+_SHORT_ESCAPES = {"\\": r"\\", "'": r"\'", "\n": r"\n", "\r": r"\r", "\t": r"\t"}
 _UNFIT_FOR_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
 
@@ -34,7 +37,7 @@ def sql_code(code: str) -> str:
 
 def jinja_literal(value: Any) -> str:
     if isinstance(value, str):
-        return ascii(str(value)).replace("{", r"\x7b").replace("}", r"\x7d")
+        return "'" + _UNFIT_FOR_JINJA.sub(_jinja_escape, value) + "'"
     if isinstance(value, dict):
         return "{" + ", ".join(f"{jinja_literal(k)}: {jinja_literal(v)}" for k, v in value.items()) + "}"
     if isinstance(value, list | tuple):
@@ -42,10 +45,15 @@ def jinja_literal(value: Any) -> str:
     return str(value).lower()
 
 
+def _jinja_escape(found: re.Match[str]) -> str:
+    """Only escapes that every dbt reads alike: 2.0 leaves \\x and \\U as they stand."""
+    return _SHORT_ESCAPES.get(found[0]) or f"\\u{ord(found[0]):04x}"
+
+
 def jinja_json(value: Any) -> str:
     """JSON as one Jinja text. Braces stay readable, but never in a pair that dbt would take for a tag."""
     text = json.dumps(value).replace("\\", "\\\\").replace("'", "\\'")
-    return "'" + re.sub(r"\{(?=[{%#])", r"\\x7b", text) + "'"
+    return "'" + re.sub(r"\{(?=[{%#])", r"\\u007b", text) + "'"
 
 
 def yaml_value(value: Any) -> str:

@@ -9,6 +9,7 @@ from vaultdbt.dbt_project import DbtProject
 from vaultdbt.render.environment import Templates
 from vaultdbt.render.escaping import delta_name
 from vaultdbt.render.facts import FactSheet, micros
+from vaultdbt.render.known_hash import known_hash
 from vaultdbt.render.lineage import lineage_of
 from vaultdbt.render.sources import stage_sources
 from vaultdbt.render.tags import tags_by_table
@@ -78,6 +79,7 @@ def _settings(vault: Vault) -> dict[str, Any]:
         "record_source": vault.naming.record_source,
         "recipe": _recipe(vault.recipe),
         "row_recipe": _recipe(Recipe()),
+        "known_hash": known_hash(vault.recipe),
         "personal_data": {"tags": vault.personal_data.tags, "masks": vault.personal_data.masks},
     }
 
