@@ -72,7 +72,7 @@ def test_a_template_can_be_ejected_and_overridden(folder):
     def templates(*arguments):
         return CliRunner().invoke(main, ["templates", *arguments, "--project-dir", str(folder.path)]).output
 
-    assert "feeds: tuple[Feed, ...]" in templates("keyed") and "Did you mean 'keyed'?" in templates("keyd")
+    assert "mappings: tuple[Mapping, ...]" in templates("keyed") and "Did you mean 'keyed'?" in templates("keyd")
     templates("keyed", "--eject")
     own = folder.path / "vault_templates" / "keyed.sql.j2"
     own.write_text("-- house style for << table.name >>\n" + own.read_text())

@@ -9,10 +9,10 @@ from vaultdbt.checksum import checksum
 from vaultdbt.model.types import type_family
 from vaultdbt.problems import UserError
 from vaultdbt.resolve.tables import (
-    Feed,
     Input,
     KeyedTable,
     Loaded,
+    Mapping,
     SnapshotTable,
     Stage,
     Table,
@@ -91,7 +91,7 @@ def _locked(vault: Vault, table: Table) -> LockedTable:
     locked = LockedTable(table.kind, columns=columns)
     if isinstance(table, Loaded):
         locked.hash_input = list(table.hash_input)
-        for feed in table.feeds:
+        for feed in table.mappings:
             entry = locked.feeds.setdefault(feed.stage.feed_name, {"keys": [], **_dating(table, feed.stage)})
             entry["keys"].append(_key_sources(table, feed))
     if isinstance(table, KeyedTable):
@@ -109,7 +109,7 @@ def _locked(vault: Vault, table: Table) -> LockedTable:
     return locked
 
 
-def _key_sources(table: Loaded, feed: Feed) -> str:
+def _key_sources(table: Loaded, feed: Mapping) -> str:
     """The source columns of a key, in hash order."""
     inputs = {f"{feed.stage.feed_name}.{column.source_name}": column for column in feed.stage.inputs}
     hashed = table.columns[0].purpose == "hash_key"

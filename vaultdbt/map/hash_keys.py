@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
-from vaultdbt.resolve.tables import Feed, KeyedTable, Vault
+from vaultdbt.resolve.tables import KeyedTable, Mapping, Vault
 
 
 def hash_box(vault: Vault) -> dict[str, Any]:
@@ -15,13 +15,13 @@ def hash_box(vault: Vault) -> dict[str, Any]:
 def _keys(table: KeyedTable) -> list[dict[str, Any]]:
     """One for each way in which its feeds differ: by prefix, or by the type that a part arrives in."""
     ways: dict[str, dict[str, Any]] = {}
-    for feed in table.feeds:
+    for feed in table.mappings:
         key = _key(table, feed)
         ways.setdefault(repr([{**part, "name": ""} for part in key["parts"]]), key)
     return [{**key, "feed": key["feed"] if len(ways) > 1 else None} for key in ways.values()]
 
 
-def _key(table: KeyedTable, feed: Feed) -> dict[str, Any]:
+def _key(table: KeyedTable, feed: Mapping) -> dict[str, Any]:
     stage, stored_as = feed.stage, {source: name for name, source in feed.values.items()}
     key = next(key for key in stage.hashes if key.name == feed.values[table.key[0]])
     parts: dict[str, dict[str, Any]] = {

@@ -127,7 +127,7 @@ def _stage(vault: Vault, stage: Stage) -> _Steps:
 
 def _loaded(vault: Vault, table: Loaded) -> _Steps:
     naming = vault.naming
-    for feed in table.feeds:
+    for feed in table.mappings:
         stage = feed.stage
         yield from ((name, _in(stage, feed.values.get(name))) for name in table.names("hash_key", "key", "payload"))
         yield naming.load_date, _in(stage, stage.date_column)

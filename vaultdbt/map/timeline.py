@@ -10,7 +10,7 @@ from vaultdbt.map.privacy import Privacy
 from vaultdbt.map.reader import Reader, Row, as_text
 from vaultdbt.map.story import Event, Story
 from vaultdbt.problems import UserError, did_you_mean
-from vaultdbt.resolve.tables import Feed, KeyedTable, Vault, VersionedTable
+from vaultdbt.resolve.tables import KeyedTable, Mapping, Vault, VersionedTable
 
 Hash = str | bytes
 _MOST_EVENTS = 60
@@ -95,7 +95,7 @@ class Timelines:
         for row in self.reader.select(satellite, columns, f"{where} {order}"):
             versions[str(as_text(row[naming.load_date]))][row[instant[-1]]].append(row)
         deliveries = defaultdict(list)
-        for feed in satellite.feeds:
+        for feed in satellite.mappings:
             if feed.stage.date_column and feed.stage.name in self.readable:
                 for row in self._delivered(satellite, feed, story.shown, hash_key):
                     deliveries[str(as_text(row[naming.load_date]))].append(row)
@@ -105,7 +105,7 @@ class Timelines:
             events += made or [story.no_version(date, deliveries[date])]
         return Track(satellite.name, events[-_MOST_EVENTS:], max(0, len(events) - _MOST_EVENTS))
 
-    def _delivered(self, satellite: VersionedTable, feed: Feed, shown: list[str], hash_key: Hash) -> list[Row]:
+    def _delivered(self, satellite: VersionedTable, feed: Mapping, shown: list[str], hash_key: Hash) -> list[Row]:
         """The key's rows that the source still holds, under the satellite's column names."""
         reader, naming, stage = self.reader, self.naming, feed.stage
         key, date = reader.name(feed.values[satellite.key[0]]), reader.name(stage.date_column or "")

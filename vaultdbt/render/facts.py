@@ -10,9 +10,9 @@ from vaultdbt.render.keyed_shape import KeyedShape
 from vaultdbt.render.versioned_shape import VersionedShape
 from vaultdbt.resolve.tables import (
     ErrorTable,
-    Feed,
     KeyedTable,
     Loaded,
+    Mapping,
     SnapshotTable,
     Stage,
     Table,
@@ -43,7 +43,7 @@ class FactSheet:
         self.vault, self.naming, self.rehashes = vault, vault.naming, rehashes
         self.stage_scrubs: dict[str, list[Facts]] = defaultdict(list)
         for table in (table for table in vault.tables.values() if isinstance(table, VersionedTable)):
-            for feed in table.feeds:
+            for feed in table.mappings:
                 personal = [feed.values[c.name] for c in table.payload if c.personal and c.name in feed.values]
                 if personal and (keys := self.erasable(table, feed)):
                     self.stage_scrubs[feed.stage.name].append({"owners": keys, "columns": personal})
@@ -123,7 +123,7 @@ class FactSheet:
         return facts
 
     def _feed(self, table: Loaded, stage: Stage) -> Facts:
-        feeds = [feed for feed in table.feeds if feed.stage is stage]
+        feeds = [feed for feed in table.mappings if feed.stage is stage]
         identities = sorted(str(list(feed.identity.values())) for feed in feeds)
         facts: Facts = {"stage": stage.name, "mapping": _digest(identities)}
         if table.payload:
@@ -144,7 +144,7 @@ class FactSheet:
             return {}
         return parent.hubs or {parent.key[0]: parent.name}
 
-    def erasable(self, table: VersionedTable, feed: Feed) -> list[list[str]]:
+    def erasable(self, table: VersionedTable, feed: Mapping) -> list[list[str]]:
         return [[hub, feed.values[column]] for column, hub in self._hubs(table).items()]
 
     def _scrubs(self, table: VersionedTable) -> list[Facts]:

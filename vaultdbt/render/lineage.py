@@ -6,7 +6,7 @@ from typing import Any
 
 from vaultdbt.render.facts import FactSheet, keyless
 from vaultdbt.render.versioned_shape import VersionedShape
-from vaultdbt.resolve.tables import ErrorTable, Feed, KeyedTable, Loaded, Stage, Vault, VersionedTable
+from vaultdbt.resolve.tables import ErrorTable, KeyedTable, Loaded, Mapping, Stage, Vault, VersionedTable
 
 Entry = dict[str, Any]
 
@@ -52,7 +52,7 @@ def _loaded(vault: Vault, sheet: FactSheet, table: Loaded) -> Entry:
         "hashed": table.columns[0].purpose == "hash_key",
         "parents": _parents(vault, table),
         "compared": {column.name: column.type for column in table.payload if not column.ignored},
-        "feeds": [_feed(vault, sheet, table, feed) for feed in table.feeds],
+        "feeds": [_feed(vault, sheet, table, feed) for feed in table.mappings],
         "history": None,
     }
     if isinstance(table, VersionedTable):
@@ -75,7 +75,7 @@ def _loaded(vault: Vault, sheet: FactSheet, table: Loaded) -> Entry:
     }
 
 
-def _feed(vault: Vault, sheet: FactSheet, table: Loaded, feed: Feed) -> Entry:
+def _feed(vault: Vault, sheet: FactSheet, table: Loaded, feed: Mapping) -> Entry:
     stage, is_link = feed.stage, table.kind == "link" or bool(getattr(table, "link", None))
     entry: Entry = {
         "name": stage.feed_name,

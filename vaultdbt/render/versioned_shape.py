@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from vaultdbt.model.settings import Naming
 from vaultdbt.render.escaping import jinja_literal, sql_name
-from vaultdbt.resolve.tables import Feed, VersionedTable
+from vaultdbt.resolve.tables import Mapping, VersionedTable
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class VersionedShape:
         hubs = self.table.link.hub_keys if self.table.link else ()
         return tuple(column for column in self.table.driving_key if column in hubs) or self.table.key
 
-    def drivers(self, feed: Feed) -> list[list[str]]:
+    def drivers(self, feed: Mapping) -> list[list[str]]:
         """The stage columns of each hub in the driving key. A row that lacks one of these hubs opens nothing."""
         hashes = [feed.values[column] for column in self.scope] if self.table.driving_key else []
         return [[name for name, _ in key.parts] for key in feed.stage.hashes if key.name in hashes]

@@ -4,15 +4,15 @@ from vaultdbt.model.types import type_family
 from vaultdbt.resolve.context import Context, ForeignKey
 from vaultdbt.resolve.entities import Entities, Entity, Relation
 from vaultdbt.resolve.loaded import (
-    feeds_of,
     key_column,
     layer_of,
     load_fields,
+    mappings_of,
     merged_payload,
     origins_of,
     with_ghost_values,
 )
-from vaultdbt.resolve.mappings import Mapping, Mappings
+from vaultdbt.resolve.mappings import MappingDraft, Mappings
 from vaultdbt.resolve.tables import Column, KeyedTable, VersionedTable
 
 
@@ -40,7 +40,7 @@ def _check_fed(context: Context, mappings: Mappings, name: str, kind: str, where
         context.problems.add(name, f"nothing feeds {kind} '{name}'. Name it under '{where}' of a source table.")
 
 
-def key_columns(context: Context, entity: Entity, ways: list[Mapping]) -> list[Column]:
+def key_columns(context: Context, entity: Entity, ways: list[MappingDraft]) -> list[Column]:
     prefix = {context.naming.key_prefix: "string"} if entity.prefixed else {}
     return [key_column(ways, name, type_, "Business key.") for name, type_ in [*prefix.items(), *entity.key.items()]]
 
@@ -68,7 +68,7 @@ def _add_hub(context: Context, mappings: Mappings, hub: Entity) -> None:
         kind="hub",
         subject=hub.name,
         **context.common(hub.section, layer_of(ways), f"Every {hub.name} that a source has shown."),
-        **load_fields(feeds_of(mappings, ways, []), False),
+        **load_fields(mappings_of(mappings, ways, []), False),
         columns=with_ghost_values(context, hub.table, "hub", columns),
         constraints=context.constraints(hub.table, hub.section, [hash_key], [key.name for key in keys]),
         key=(hash_key,),
@@ -89,7 +89,7 @@ def _add_reference(context: Context, mappings: Mappings, reference: Entity) -> N
         "kind": "reference",
         "subject": reference.name,
         **context.common(reference.section, layer_of(ways), f"Every {reference.name} code that a source has shown."),
-        **load_fields(feeds_of(mappings, ways, payload), bool(payload)),
+        **load_fields(mappings_of(mappings, ways, payload), bool(payload)),
         "columns": (*key_columns(context, reference, ways), *payload, *context.audit("load_date", "record_source")),
         "constraints": context.constraints(reference.table, reference.section, reference.key),
         "key": tuple(reference.key),
@@ -130,7 +130,7 @@ def _add_link(context: Context, mappings: Mappings, link: Relation) -> None:
         kind="link",
         subject=link.name,
         **context.common(link.section, layer_of(ways), f"Every relationship between {', '.join(link.roles)}."),
-        **load_fields(feeds_of(mappings, ways, payload), bool(payload)),
+        **load_fields(mappings_of(mappings, ways, payload), bool(payload)),
         columns=with_ghost_values(context, link.table, "link", columns),
         constraints=context.constraints(link.table, link.section, [link.hash_key], unique, foreign),
         key=(link.hash_key,),

@@ -9,12 +9,12 @@ from vaultdbt.model.settings import Layer
 from vaultdbt.model.types import digits_of, is_nested
 from vaultdbt.problems import place_of
 from vaultdbt.resolve.context import Context
-from vaultdbt.resolve.mappings import Mapping, Mappings, feed_label
+from vaultdbt.resolve.mappings import MappingDraft, Mappings, feed_label
 from vaultdbt.resolve.names import FreeNames
-from vaultdbt.resolve.tables import Column, Feed
+from vaultdbt.resolve.tables import Column, Mapping
 
 
-def feeds_of(mappings: Mappings, ways: list[Mapping], payload: list[Column]) -> tuple[Feed, ...]:
+def mappings_of(mappings: Mappings, ways: list[MappingDraft], payload: list[Column]) -> tuple[Mapping, ...]:
     labels, spelling = FreeNames(), {column.name.lower(): column for column in payload}
     feeds = []
     for way in ways:
@@ -25,22 +25,22 @@ def feeds_of(mappings: Mappings, ways: list[Mapping], payload: list[Column]) -> 
     return tuple(feeds)
 
 
-def layer_of(ways: list[Mapping]) -> Layer:
+def layer_of(ways: list[MappingDraft]) -> Layer:
     return "raw" if any(way.builder.source.layer == "raw" for way in ways) else "business"
 
 
-def load_fields(feeds: tuple[Feed, ...], can_conflict: bool) -> dict[str, Any]:
+def load_fields(feeds: tuple[Mapping, ...], can_conflict: bool) -> dict[str, Any]:
     """Conflicts are quarantined only if every feed asks for that."""
     errors = feeds[0].stage.errors if can_conflict and feeds and all(feed.stage.errors for feed in feeds) else None
     reads = (*(feed.stage.name for feed in feeds), *([errors] if errors else []))
-    return {"feeds": feeds, "errors": errors, "reads": tuple(dict.fromkeys(reads))}
+    return {"mappings": feeds, "errors": errors, "reads": tuple(dict.fromkeys(reads))}
 
 
-def origins_of(ways: list[Mapping], column: str) -> tuple[str, ...]:
+def origins_of(ways: list[MappingDraft], column: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(origin for way in ways for origin in way.origins.get(column, ())))
 
 
-def key_column(ways: list[Mapping], name: str, type_: str, description: str) -> Column:
+def key_column(ways: list[MappingDraft], name: str, type_: str, description: str) -> Column:
     personal = any(
         way.builder.notes[part.input.name].personal
         for way in ways
@@ -50,7 +50,7 @@ def key_column(ways: list[Mapping], name: str, type_: str, description: str) -> 
     return Column(name, type_, "key", description, origins_of(ways, name), personal=personal)
 
 
-def merged_payload(context: Context, table: str, ways: list[Mapping]) -> list[Column]:
+def merged_payload(context: Context, table: str, ways: list[MappingDraft]) -> list[Column]:
     """Every column that any feed gives. Where a feed lacks one, its rows hold NULL."""
     merged: dict[str, Column] = {}
     for way in ways:

@@ -8,11 +8,11 @@ from vaultdbt.resolve.context import Context
 from vaultdbt.resolve.entities import Entities, Entity, Relation
 from vaultdbt.resolve.names import check_letter_case, check_object_name, slug
 from vaultdbt.resolve.stages import StageBuilder, refs_in
-from vaultdbt.resolve.tables import Column, Feed, KeyPart, KeyPrefix, Stage
+from vaultdbt.resolve.tables import Column, KeyPart, KeyPrefix, Mapping, Stage
 
 
 @dataclass
-class Mapping:
+class MappingDraft:
     """One way from a table's rows to a key."""
 
     builder: StageBuilder
@@ -23,10 +23,10 @@ class Mapping:
     origins: dict[str, list[str]]  # target column: source columns
     payload: dict[str, tuple[Column, str]] = field(default_factory=dict)  # by lower-case name; with its stage column
 
-    def feed(self, stage: Stage, label: str) -> Feed:
+    def feed(self, stage: Stage, label: str) -> Mapping:
         values = self.values | {column.name: source for column, source in self.payload.values()}
         all_parts = tuple(dict.fromkeys(part.name for part in self.parts if isinstance(part, KeyPart)))
-        return Feed(stage, label, values, tuple(dict.fromkeys(self.key_parts)), all_parts, self.origins)
+        return Mapping(stage, label, values, tuple(dict.fromkeys(self.key_parts)), all_parts, self.origins)
 
 
 @dataclass
@@ -36,12 +36,12 @@ class Listing:
     name: str
     section: spec.Satellite
     parent: Entity | Relation
-    mappings: list[Mapping]
+    mappings: list[MappingDraft]
 
 
 @dataclass
 class Mappings:
-    keyed: dict[str, list[Mapping]] = field(default_factory=lambda: defaultdict(list))  # by hub, link or reference
+    keyed: dict[str, list[MappingDraft]] = field(default_factory=lambda: defaultdict(list))  # by hub, link or reference
     satellites: dict[str, list[Listing]] = field(default_factory=lambda: defaultdict(list))
     stages: dict[str, Stage] = field(default_factory=dict)  # by source.table
     mentioned: set[str] = field(default_factory=set)  # something means to feed it, if only with an error
@@ -64,10 +64,10 @@ def map_sources(context: Context, entities: Entities) -> Mappings:
     return mappings
 
 
-def _true_feeds(context: Context, table: str, ways: list[Mapping], mappings: Mappings) -> list[Mapping]:
+def _true_feeds(context: Context, table: str, ways: list[MappingDraft], mappings: Mappings) -> list[MappingDraft]:
     """A business table only describes keys that the raw vault holds, or that it reads from their own table."""
 
-    def reads_it(way: Mapping) -> bool:
+    def reads_it(way: MappingDraft) -> bool:
         names = list(mappings.stages[way.builder.feed_name].reads)
         for name in names:
             composite = context.model.composites.get(name)
@@ -82,9 +82,9 @@ class _TableMapper:
     def __init__(self, builder: StageBuilder, entities: Entities, mappings: Mappings) -> None:
         self.builder, self.entities, self.all = builder, entities, mappings
         self.context, self.problems, self.table = builder.context, builder.problems, builder.table
-        self.by_role: dict[str, Mapping | None] = {}
-        self.by_link: dict[str, list[Mapping]] = {}
-        self.keys: dict[tuple[str, ...], Mapping] = {}
+        self.by_role: dict[str, MappingDraft | None] = {}
+        self.by_link: dict[str, list[MappingDraft]] = {}
+        self.keys: dict[tuple[str, ...], MappingDraft] = {}
 
     def map(self) -> None:
         self.by_role = {role: self.key(role, columns) for role, columns in self.table.keys.items()}
@@ -98,7 +98,7 @@ class _TableMapper:
         for name, satellite in self.table.satellites.items():
             self.satellite(name, satellite)
 
-    def key(self, role: str, columns: list[str]) -> Mapping | None:
+    def key(self, role: str, columns: list[str]) -> MappingDraft | None:
         entity = self.entities.roles.get(role)
         if entity is None:
             if role not in self.entities.broken:
@@ -126,7 +126,7 @@ class _TableMapper:
             self.all.keyed[entity.name].append(mapping)
         return mapping
 
-    def _key_mapping(self, role: str, entity: Entity, parts: list[KeyPart]) -> Mapping:
+    def _key_mapping(self, role: str, entity: Entity, parts: list[KeyPart]) -> MappingDraft:
         values = {name: part.name for name, part in zip(entity.key, parts, strict=True)}
         origins = {name: [self.builder.origin_of(part.input)] for name, part in zip(entity.key, parts, strict=True)}
         hashed: list[KeyPart | KeyPrefix] = [*parts]
@@ -134,7 +134,7 @@ class _TableMapper:
             hashed.insert(0, prefix := self.builder.prefix(role, entity, parts))
             values[self.context.naming.key_prefix] = prefix.name
             origins = {self.context.naming.key_prefix: [f"'{prefix.text}'"], **origins}
-        mapping = Mapping(self.builder, role, values, hashed, [part.name for part in parts], origins)
+        mapping = MappingDraft(self.builder, role, values, hashed, [part.name for part in parts], origins)
         if entity.hash_key:
             joined = entity.integration_key
             wish = self.context.namer.column(self.context.naming.role_key, name=role)
@@ -169,7 +169,7 @@ class _TableMapper:
                 payload[name.lower()] = column, found.name
         return payload
 
-    def link(self, name: str, relationships: list[spec.Relationship]) -> list[Mapping]:
+    def link(self, name: str, relationships: list[spec.Relationship]) -> list[MappingDraft]:
         relation = self.entities.links.get(name)
         if relation is None:
             if name not in self.entities.broken:
@@ -182,10 +182,10 @@ class _TableMapper:
             self.all.keyed[name] += self.by_link[name]
         return self.by_link[name]
 
-    def _relationship(self, written: str, link: Relation, given: spec.Relationship) -> Mapping | None:
+    def _relationship(self, written: str, link: Relation, given: spec.Relationship) -> MappingDraft | None:
         for role in given.keys.keys() - link.roles.keys():
             self.problems.unknown(role, f"link '{link.name}' has no hub or role", link.roles)
-        mapping = Mapping(self.builder, link.name, {}, [], [], {})
+        mapping = MappingDraft(self.builder, link.name, {}, [], [], {})
         whole = True
         for role, hub in link.roles.items():
             key = self.key(role, given.keys[role]) if role in given.keys else self.by_role.get(role)
@@ -244,7 +244,7 @@ class _TableMapper:
         )
         listings.append(Listing(name, section, parent, [replace(key, payload=payload) for key in keys]))
 
-    def _parent_key(self, name: str, section: spec.Satellite, parent: Entity) -> list[Mapping]:
+    def _parent_key(self, name: str, section: spec.Satellite, parent: Entity) -> list[MappingDraft]:
         roles = [role for role in self.by_role if self.entities.roles.get(role) is parent]
         roles = [section.parent] if section.parent in roles else roles if section.parent == parent.name else []
         if len(roles) > 1:
@@ -255,5 +255,5 @@ class _TableMapper:
         return [key for role in roles[:1] if (key := self.by_role[role])]
 
 
-def feed_label(mapping: Mapping) -> str:
+def feed_label(mapping: MappingDraft) -> str:
     return slug(f"{mapping.builder.source_name}_{mapping.builder.table_name}")

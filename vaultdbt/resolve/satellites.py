@@ -6,8 +6,8 @@ from vaultdbt.model import spec
 from vaultdbt.problems import place_of
 from vaultdbt.resolve.context import Context, ForeignKey
 from vaultdbt.resolve.entities import Entities, Entity, Relation
-from vaultdbt.resolve.loaded import feeds_of, layer_of, load_fields, merged_payload, origins_of, with_ghost_values
-from vaultdbt.resolve.mappings import Listing, Mapping, Mappings
+from vaultdbt.resolve.loaded import layer_of, load_fields, mappings_of, merged_payload, origins_of, with_ghost_values
+from vaultdbt.resolve.mappings import Listing, MappingDraft, Mappings
 from vaultdbt.resolve.tables import Column, LinkShape, Loaded, VersionedTable
 
 _FEED_SPECIFIC = ("parent", "columns", "personal", "place")
@@ -88,7 +88,7 @@ def _agreed_section(context: Context, listings: list[Listing]) -> spec.Satellite
     return agreed
 
 
-def _effectivity_feeds(context: Context, link: Relation, ways: list[Mapping]) -> list[Mapping]:
+def _effectivity_feeds(context: Context, link: Relation, ways: list[MappingDraft]) -> list[MappingDraft]:
     chosen = link.section.effectivity
     if not isinstance(chosen, list) or not chosen:
         return ways
@@ -105,7 +105,7 @@ def _add(
     name: str,
     section: spec.Satellite,
     parent: Entity | Relation,
-    ways: list[Mapping],
+    ways: list[MappingDraft],
     driving_key: tuple[str, ...],
     effectivity_of: str | None = None,
 ) -> VersionedTable:
@@ -140,7 +140,7 @@ def _add(
         kind="satellite",
         subject=name,
         **context.common(section, layer_of(ways), f"The history of each {parent.name}."),
-        **load_fields(feeds_of(mappings, ways, payload), not section.record_tracking),
+        **load_fields(mappings_of(mappings, ways, payload), not section.record_tracking),
         columns=with_ghost_values(context, table_name, "satellite", columns),
         constraints=context.constraints(table_name, section, primary, (), foreign * (owner.has_ghost or not has_ghost)),
         key=owner.key,
@@ -159,7 +159,7 @@ def _add(
     return context.add(table, written)
 
 
-def _sequence_type(context: Context, written: str, ways: list[Mapping], mappings: Mappings) -> str | None:
+def _sequence_type(context: Context, written: str, ways: list[MappingDraft], mappings: Mappings) -> str | None:
     stages = [mappings.stages[way.builder.feed_name] for way in ways]
     types = list(dict.fromkeys(stage.sequence.type for stage in stages if stage.sequence))
     if len(types) > 1:

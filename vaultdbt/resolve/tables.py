@@ -155,7 +155,7 @@ class Stage(Table):
 
 
 @dataclass(frozen=True)
-class Feed:
+class Mapping:
     """One way in which a stage's rows map to a vault table."""
 
     stage: Stage
@@ -171,14 +171,14 @@ class Loaded(Table):
     """A table that is filled from stages and keeps history."""
 
     key: tuple[str, ...]  # the hash key, or a reference's key columns
-    feeds: tuple[Feed, ...]
+    mappings: tuple[Mapping, ...]
     has_ghost: bool = False
     errors: str | None = None  # where conflicting rows go; without it they fail the load
     hash_input: tuple[str, ...] = ()  # what its key is made of, in words
 
     @property
     def stages(self) -> list[Stage]:
-        return list({feed.stage.name: feed.stage for feed in self.feeds}.values())
+        return list({mapping.stage.name: mapping.stage for mapping in self.mappings}.values())
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -263,6 +263,25 @@ class SnapshotTable(Table):
     calendar: Calendar
     rebuild: bool
 
+    @property
+    def path(self) -> list[str]:
+        """How its rows are joined, where its columns and inputs leave that open."""
+        return []
+
+    @property
+    def definition(self) -> dict[str, Any]:
+        """If any of this changes, `plan` says that the table is rebuilt, and the next run rebuilds it."""
+        calendar = self.calendar
+        traits = {
+            "columns": self.names(),
+            "inputs": list(self.reads),
+            "path": self.path,
+            "every": calendar.every,
+            "start": calendar.start and calendar.start.isoformat(),
+            "keep": calendar.keep,
+        }
+        return {name: value for name, value in traits.items() if value}
+
 
 @dataclass(frozen=True)
 class Pointer:
@@ -296,6 +315,10 @@ class Bridge(SnapshotTable):
     start: Step  # the anchor, as a step that is entered from nowhere
     steps: tuple[Step, ...]
     targets: dict[str, KeyedTable]  # each hash key column: the table that it leads to
+
+    @property
+    def path(self) -> list[str]:
+        return [f"{s.after} = {s.link.name}.{s.entry} gives {', '.join(s.outputs.values())}" for s in self.steps]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -333,6 +356,10 @@ class Hierarchy(SnapshotTable):
     effectivity: VersionedTable | None
     child: str
     parent: str
+
+    @property
+    def path(self) -> list[str]:
+        return [f"from {self.parent} down to {self.child}", f"named by {', '.join(self.anchor.names('key'))}"]
 
 
 @dataclass(frozen=True)
