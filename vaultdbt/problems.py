@@ -32,7 +32,8 @@ class ModelError(UserError):
     def __init__(self, problems: Iterable[Problem]) -> None:
         self.problems = sorted(set(problems))
         count = len(self.problems)
-        super().__init__("\n".join([*map(str, self.problems), f"{count} error{'s' * (count != 1)} in the model."]))
+        summary = "1 error in the model." if count == 1 else f"{count} errors in the model."
+        super().__init__("\n".join([*map(str, self.problems), summary]))
 
 
 def place_of(value: object) -> Place:

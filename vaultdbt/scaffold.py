@@ -14,7 +14,8 @@ def scaffold(folder: Path, example: str | None = None, existing: bool = False) -
     if existing:
         read_dbt_project(folder)
     elif folder.is_file() or (folder.is_dir() and any(path.name != ".git" for path in folder.iterdir())):
-        advice = " To add a vault to this dbt project, use --existing." * (folder / "dbt_project.yml").exists()
+        is_dbt_project = (folder / "dbt_project.yml").exists()
+        advice = " To add a vault to this dbt project, use --existing." if is_dbt_project else ""
         raise UserError(f"{folder} is not empty.{advice}")
     files = {Path(SCHEMA_FILE): schema_text()}
     for path, text in _template("base").items():

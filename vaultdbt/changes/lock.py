@@ -9,6 +9,7 @@ from vaultdbt.checksum import checksum
 from vaultdbt.model.types import type_family
 from vaultdbt.problems import UserError
 from vaultdbt.resolve.tables import (
+    Column,
     Input,
     KeyedTable,
     Loaded,
@@ -83,7 +84,7 @@ def _locked(vault: Vault, table: Table) -> LockedTable:
         return LockedTable(table.kind, definition=digest([table.names(), table.reads, vars(table.calendar)]))
     ids = vault.column_ids(table)
     columns = {
-        ids[column.name]: [column.name, column.type, *["ignored"] * column.ignored, *["retired"] * column.retired]
+        ids[column.name]: [column.name, column.type, *_marks(column)]
         for column in table.columns
         if column.purpose != "audit" or ids[column.name] == "load_sequence"
         if not isinstance(table, Stage) or column.purpose == "payload"
@@ -107,6 +108,10 @@ def _locked(vault: Vault, table: Table) -> LockedTable:
             "driving_key": {parent_ids[column]: column for column in table.driving_key},
         }
     return locked
+
+
+def _marks(column: Column) -> list[str]:
+    return [mark for mark, is_set in (("ignored", column.ignored), ("retired", column.retired)) if is_set]
 
 
 def _key_sources(table: Loaded, feed: Mapping) -> str:

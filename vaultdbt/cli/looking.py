@@ -50,7 +50,7 @@ def map_(target: "Target", output: Path | None, form: str, data: bool, rows: int
         text = mermaid(vault) if form == "mermaid" else dbml(vault)
     if output:
         write_whole(output, text)
-        click.echo(f"Wrote {output}." + " It holds rows from the warehouse." * data)
+        click.echo(f"Wrote {output}. It holds rows from the warehouse." if data else f"Wrote {output}.")
     else:
         click.echo(text, nl=False)
 

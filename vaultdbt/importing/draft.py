@@ -96,7 +96,7 @@ def _by_file(additions: dict[str, Any], model: spec.Model, home: str) -> dict[st
     def put(file: str, path: tuple[str, ...], name: str, value: Any) -> None:
         section = files.setdefault(file, {})
         for step in path:
-            section = section.setdefault(step, Block(comment=_SECTION_COMMENTS.get(step, "") * (len(path) == 1)))
+            section = section.setdefault(step, Block(comment=_SECTION_COMMENTS.get(step, "") if len(path) == 1 else ""))
         section[name] = value
 
     for kind, entries in additions.items():

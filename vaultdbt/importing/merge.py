@@ -82,7 +82,8 @@ class _Editor:
         elif isinstance(node.event, events.SequenceStartEvent):
             self._add_items(node, addition)
         elif node.is_blank:
-            self._replace(node.start, node.end, " " * (node.start == node.end) + inline(addition))
+            space = " " if node.start == node.end else ""
+            self._replace(node.start, node.end, space + inline(addition))
         else:  # one name stands for a list of one
             name = node.event.value
             whole = {name: name} | addition if isinstance(addition, dict) else [*dict.fromkeys([name, *addition])]
@@ -112,7 +113,7 @@ class _Editor:
         if missing and node.event.flow_style:
             self._append_inline(node, inline_items(missing))
         elif missing:
-            gap = [""] * (not path or path[-1] == "tables")
+            gap = [""] if not path or path[-1] == "tables" else []
             self._append_lines(node, gap + lines_of(missing, keys[0].start[1]))
 
     def _add_items(self, node: _Node, addition: dict[str, Any] | list[Any]) -> None:
@@ -145,7 +146,8 @@ class _Editor:
 
     def _append_inline(self, node: _Node, items: list[str]) -> None:
         after = node.children[-1].end if node.children else (node.end[0], node.end[1] - 1)
-        self._replace(after, after, ", " * bool(node.children) + ", ".join(items))
+        comma = ", " if node.children else ""
+        self._replace(after, after, comma + ", ".join(items))
 
     def _append_lines(self, node: _Node, lines: list[str]) -> None:
         line, column = node.end

@@ -287,8 +287,8 @@ class _Translator:
                 origin, source = source, taken.take(stored, f"{stored}_{name}")
                 self._derive(stage, source, origin, sql, None)
             columns[stored] = source
-            is_ignored = column.get("include_in_delta_detection") is False and not column.get("is_multi_active_key")
-            ignored += [stored] * is_ignored
+            if column.get("include_in_delta_detection") is False and not column.get("is_multi_active_key"):
+                ignored.append(stored)
         kind = satellite.get("satellite_type")
         entry = {
             "parent": parent,

@@ -43,8 +43,9 @@ def lines_of(entries: dict[str, Any], indent: int = 0) -> list[str]:
     for name, value in entries.items():
         head = f"{' ' * indent}{scalar(name)}:"
         if isinstance(value, Block) and value:
-            lines += [""] * bool(lines and (not indent or "columns" in value))  # sections and tables stand apart
-            lines += [head + f"  # {value.comment}" * bool(value.comment), *lines_of(value, indent + 2)]
+            if lines and (not indent or "columns" in value):  # sections and tables stand apart
+                lines.append("")
+            lines += [f"{head}  # {value.comment}" if value.comment else head, *lines_of(value, indent + 2)]
         elif len(line := f"{head} {inline(value)}") <= WIDTH or not isinstance(value, dict | list):
             lines.append(line)
         elif isinstance(value, dict):

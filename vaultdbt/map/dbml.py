@@ -28,14 +28,17 @@ def _table(table: Table) -> str:
     if keys := [key for key in table.constraints if key.type in _INDEX_SETTINGS]:
         indexes = (f"  {_names(key.columns)} [{_INDEX_SETTINGS[key.type]}, name: {_text(key.name)}]" for key in keys)
         lines += ["indexes {", *indexes, "}"]
-    lines += [f"Note: {_text(table.description)}"] * bool(table.description)
+    if table.description:
+        lines.append(f"Note: {_text(table.description)}")
     return f"Table {_name(table.name)}{colour} {{\n" + "".join(f"  {line}\n" for line in lines) + "}\n"
 
 
 def _column(column: Column) -> str:
-    note = " ".join(filter(None, [column.description, "Personal data." * column.personal]))
-    settings = ", ".join(["not null"] * column.required + [f"note: {_text(note)}"] * bool(note))
-    return f"{_name(column.name)} {_name(column.type)}" + (f" [{settings}]" if settings else "")
+    note = " ".join(filter(None, [column.description, "Personal data." if column.personal else ""]))
+    settings = ["not null"] if column.required else []
+    if note:
+        settings.append(f"note: {_text(note)}")
+    return f"{_name(column.name)} {_name(column.type)}" + (f" [{', '.join(settings)}]" if settings else "")
 
 
 def _names(names: Iterable[str]) -> str:

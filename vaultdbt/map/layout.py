@@ -87,7 +87,8 @@ def _positions(graph: Graph, stacks: Stacks, drawing: Any, stretch: float) -> di
         (x, y), (width, height) = _point(drawing.get_node(head).attr["pos"], stretch), _size(cells)
         for name, (left, top, own) in zip(stack, cells, strict=True):
             boxes.append([name, x + left + (own - width) // 2, y + top + (_BOX_HEIGHT - height) // 2, own, _BOX_HEIGHT])
-        frames += [[x, y, width + 2 * _GAP, height + 2 * _GAP]] * (len(stack) > 1)
+        if len(stack) > 1:
+            frames.append([x, y, width + 2 * _GAP, height + 2 * _GAP])
     lines = []
     for edge in graph.edges:
         curve = drawing.get_edge(edge.child, edge.parent).attr["pos"] if edge.child in stacks else ""

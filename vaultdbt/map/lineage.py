@@ -143,7 +143,9 @@ def _pit(vault: Vault, pit: Pit) -> _Steps:
     yield pit.anchor.key[0], _in(pit.anchor, *pit.anchor.key)
     for pointer in pit.pointers:
         satellite = pointer.satellite
-        dates = [pointer.load_date, *[naming.snapshot_date, naming.snapshot_end] * (pit.calendar.every == "change")]
+        dates = [pointer.load_date]
+        if pit.calendar.every == "change":
+            dates += [naming.snapshot_date, naming.snapshot_end]
         yield pointer.key, _in(satellite, *satellite.key)
         yield from ((name, _in(satellite, naming.load_date)) for name in dates)
         if pointer.sequence:
@@ -196,4 +198,4 @@ def _read_by(sql: str, columns: dict[str, Field]) -> list[Field]:
 
 def _dialects_for(sql: str) -> list[str]:
     """A name in double quotes is a column to DuckDB and a text to Databricks, so both readings count."""
-    return ["databricks", *["duckdb"] * ('"' in sql)]
+    return ["databricks", "duckdb"] if '"' in sql else ["databricks"]

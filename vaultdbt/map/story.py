@@ -26,7 +26,8 @@ class Story:
         self.naming, self.satellite = naming, satellite
         self.columns = [column for column in satellite.payload if privacy.shows(satellite, column.name)]
         self.shown = [column.name for column in self.columns]
-        self.shown += [self.naming.record_source] * privacy.shows(satellite, self.naming.record_source)
+        if privacy.shows(satellite, naming.record_source):
+            self.shown.append(naming.record_source)
         self.shows_hashdiff = privacy.shows(satellite, self.naming.hashdiff)
         self.held: list[Row] = []  # the version in force
 
@@ -49,7 +50,8 @@ class Story:
             outcome, why = "repeated", "It repeats the version before it, which arrived late."
         else:
             outcome, why = "changed", "The hashdiff differs from that of the version before."
-            why += " The change is in a column that is not shown." * (not changes)
+            if not changes:
+                why += " The change is in a column that is not shown."
         hashdiff = as_text(rows[0][naming.hashdiff]) if self.shows_hashdiff else None
         return Event(date, as_text(rows[0].get(naming.record_source)), outcome, why, changes, hashdiff)
 

@@ -69,12 +69,12 @@ class Timelines:
     def busiest(self, hub: KeyedTable) -> list[Hash]:
         """The key with the most versions, if there is any."""
         reader, key, date = self.reader, self.reader.name(hub.key[0]), self.reader.name(self.naming.load_date)
-        versions = [
-            f"select {key}, {date} from {reader.relation(satellite)}"
+        versions = []
+        for satellite in self.satellites[hub.name]:
+            relation = reader.relation(satellite)
             # The ghost is older than any other row.
-            + f" where {date} > (select min({date}) from {reader.relation(satellite)})" * satellite.has_ghost
-            for satellite in self.satellites[hub.name]
-        ]
+            no_ghost = f" where {date} > (select min({date}) from {relation})" if satellite.has_ghost else ""
+            versions.append(f"select {key}, {date} from {relation}{no_ghost}")
         ranking = f"group by {key} order by count(distinct {date}) desc, {key} limit 1"
         sql = f"select {key} from ({' union all '.join(versions)}) as versions {ranking}"
         return [_hash(row) for row in reader.rows(sql)] if versions else []
@@ -88,7 +88,7 @@ class Timelines:
 
     def _track(self, satellite: VersionedTable, hash_key: Hash, where: str) -> Track:
         naming, story = self.naming, Story(satellite, self.naming, self.privacy)
-        instant = [naming.load_date, *[naming.load_sequence] * bool(satellite.sequence_type)]
+        instant = [naming.load_date, naming.load_sequence] if satellite.sequence_type else [naming.load_date]
         columns = [*instant, naming.hashdiff, naming.is_deleted, *story.shown]
         order = f"order by {', '.join(map(self.reader.name, instant))}"
         versions: dict[str, dict[Any, list[Row]]] = defaultdict(lambda: defaultdict(list))

@@ -47,8 +47,10 @@ def key_columns(context: Context, entity: Entity, ways: list[MappingDraft]) -> l
 
 def hash_input(entity: Entity) -> str:
     """How a key is formed. If these words change, old and new rows no longer meet."""
-    exact = [type_family(type_) for type_ in entity.key.values()]
-    traits = ["prefix"] * entity.prefixed + exact + ["case-sensitive"] * entity.section.case_sensitive
+    traits = ["prefix"] if entity.prefixed else []
+    traits += [type_family(type_) for type_ in entity.key.values()]
+    if entity.section.case_sensitive:
+        traits.append("case-sensitive")
     joined = entity.integration_key
     if joined and (joined.separator != "||" or joined.width):
         traits.append(f"joined by {joined.separator}" + (f" to width {joined.width}" if joined.width else ""))

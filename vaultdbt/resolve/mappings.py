@@ -107,7 +107,7 @@ class _TableMapper:
         self.all.mentioned.add(entity.name)
         if len(columns) != len(entity.key):
             if entity.key:
-                wanted = f"{len(entity.key)} column{'s' * (len(entity.key) > 1)} ({', '.join(entity.key)})"
+                wanted = f"{len(entity.key)} column{'s' if len(entity.key) > 1 else ''} ({', '.join(entity.key)})"
                 self.problems.add(role, f"the key of '{entity.name}' has {wanted}, but {len(columns)} given here.")
             return None
         case_sensitive = entity.section.case_sensitive

@@ -67,7 +67,9 @@ class _MartBuilder:
             columns[0] = replace(columns[0], name=own_key)
             base_columns = {own_key: base.key[0], **{column.name: column.name for column in columns[1:]}}
         if pit:
-            columns += context.audit("snapshot_date", *["snapshot_end"] * (pit.calendar.every == "change"))
+            columns += context.audit("snapshot_date")
+            if pit.calendar.every == "change":
+                columns += context.audit("snapshot_end")
         free = FreeNames([*(column.name for column in columns), *section.derived])
         lookups = self._lookups(base, free, columns) if isinstance(base, Bridge) else []
         attachments, outputs = attach(self._chosen(base), free)

@@ -72,7 +72,7 @@ def _agreed_section(context: Context, listings: list[Listing]) -> spec.Satellite
     first, unset = listings[0], spec.Satellite()
     agreed = replace(first.section)
     for other in listings[1:]:
-        differing = ["parent"] * (other.parent is not first.parent)
+        differing = [] if other.parent is first.parent else ["parent"]
         for name, value in vars(other.section).items():
             if name not in _FEED_SPECIFIC and value != getattr(unset, name):
                 if getattr(agreed, name) == getattr(unset, name):
@@ -129,7 +129,9 @@ def _add(
         *payload,
     ]
     has_ghost = context.recipe.satellite_ghosts and parent.hash_key is not None
-    foreign: list[ForeignKey] = [(parent.name, owner.key, owner.name, owner.key)]
+    foreign: list[ForeignKey] = []
+    if owner.has_ghost or not has_ghost:  # else its ghost would have no parent
+        foreign.append((parent.name, owner.key, owner.name, owner.key))
     primary = [column.name for column in keys + instant]
     link = None
     if isinstance(parent, Relation):
@@ -142,7 +144,7 @@ def _add(
         **context.common(section, layer_of(ways), f"The history of each {parent.name}."),
         **load_fields(mappings_of(mappings, ways, payload), not section.record_tracking),
         columns=with_ghost_values(context, table_name, "satellite", columns),
-        constraints=context.constraints(table_name, section, primary, (), foreign * (owner.has_ghost or not has_ghost)),
+        constraints=context.constraints(table_name, section, primary, (), foreign),
         key=owner.key,
         has_ghost=has_ghost,
         hash_input=owner.hash_input,

@@ -94,7 +94,8 @@ def attach(
             continue
         names = {}
         for name, column in columns.items():
-            wishes = [name] * (uses[name.lower()] == 1) + [f"{satellite.subject}_{name}"]
+            qualified = f"{satellite.subject}_{name}"
+            wishes = [name, qualified] if uses[name.lower()] == 1 else [qualified]
             names[output := free.take(*wishes)] = column.name
             outputs.append(replace(column, name=output, purpose="payload", required=False))
         attachments.append(Attachment(satellite, label, on, names))

@@ -53,10 +53,10 @@ def compare(project: DbtProject, files: dict[PurePosixPath, str]) -> Changes:
             changes.in_the_way[path] = "was not written by vaultdbt"
         elif found and header and header[1] != checksum(found[header.end() :], 12):
             changes.in_the_way[path] = "was edited by hand"
-        if wanted is None:
-            changes.remove += [path] * bool(header)
-        else:
+        if wanted is not None:
             changes.write[path] = wanted
+        elif header:
+            changes.remove.append(path)
     return changes
 
 

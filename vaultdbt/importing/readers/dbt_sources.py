@@ -25,8 +25,9 @@ def read_dbt_sources(path: Path, wanted: str | None, dialect: str, source: str, 
         raise UserError("\n".join(map(str, problems.found)))
     name = wanted or (next(iter(found)) if len(found) == 1 else source)
     if name not in found:
-        advice = f"{did_you_mean(name, found)} Pick one with --dbt-source." if found else ""
-        raise UserError(f"{path} has no dbt source{f' {name!r}' * bool(found)}.{advice}")
+        if not found:
+            raise UserError(f"{path} has no dbt source.")
+        raise UserError(f"{path} has no dbt source {name!r}.{did_you_mean(name, found)} Pick one with --dbt-source.")
     if name == source and Path(place_of(found[name][0]).file).resolve().is_relative_to((project / "models").resolve()):
         raise UserError(
             f"The vault declares its own dbt sources, and this project already has one called '{name}'. "

@@ -59,7 +59,8 @@ class Script:
     def _marks(self, delimiter: str) -> re.Pattern[str]:
         # Scripts often leave out the delimiter, so a word that can only begin a statement ends the last one.
         begins = r"create(?=\s)(?!\s+table\s*[:|])|alter\s+table|comment\s+on\s+(?:table|column)"
-        begins += r"|exec|execute|insert|grant|deny|revoke|drop\s+table" * (self.dialect == "tsql")
+        if self.dialect == "tsql":
+            begins += r"|exec|execute|insert|grant|deny|revoke|drop\s+table"
         return re.compile(
             rf"(?P<end>{re.escape(delimiter)})|(?P<quoted>{_QUOTED[self.dialect]})"
             rf"|(?P<remark>(?:{_LINE_COMMENT.get(self.dialect, '--')})[^\n]*)|(?P<comment>/\*)"

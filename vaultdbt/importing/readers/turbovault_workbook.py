@@ -66,7 +66,8 @@ def _rows(sheet: Any, path: Path) -> list[_Row]:
     for number, values in enumerate(lines, start=2):
         row = _Row({header: text for header, value in zip(headers, values, strict=False) if (text := _cell(value))})
         row.place = f"{path}: sheet '{sheet.title}', row {number}"
-        rows += [row] * bool(row)
+        if row:
+            rows.append(row)
     return rows
 
 
