@@ -1,4 +1,5 @@
 import json
+import time
 from pathlib import Path
 
 import pytest
@@ -23,6 +24,14 @@ def test_all_errors_come_at_once_also_as_json(folder):
     errors = json.loads(result.stdout)["errors"]
     assert [(error["file"], error["line"]) for error in errors] == [("vault/model.yml", line) for line in (12, 13, 18)]
     assert result.exit_code == 1
+
+
+def test_many_errors_take_no_longer_than_many_tables(folder):
+    folder.model.write_text("hubs:\n" + "".join(f"  h{number}: {{key: no}}\n" for number in range(20_001)))
+    began = time.process_time()
+    errors = folder.run("validate").stderr
+    assert errors.count("nothing feeds hub") == 20_001 and "20,000 tables" in errors
+    assert time.process_time() - began < 20
 
 
 def test_a_name_may_be_defined_in_one_file_only(folder):

@@ -41,14 +41,24 @@ def place_of(value: object) -> Place:
     return getattr(value, "place", NOWHERE)
 
 
-def did_you_mean(word: str, known: Iterable[str]) -> str:
-    """A sentence to append to an error: the nearest known word, or else all of them if they are few."""
+class Guess(NamedTuple):
+    meant: str | None
+    advice: str  # a sentence to append to an error
+
+
+def guess(word: str, known: Iterable[str]) -> Guess:
+    """The nearest known word. Without one, the advice lists them all if they are few."""
     from difflib import get_close_matches
 
     spellings = {option.lower(): option for option in known}
     if nearest := get_close_matches(word.lower(), spellings, n=1):
-        return f" Did you mean '{spellings[nearest[0]]}'?"
-    return f" Known: {', '.join(spellings.values())}." if 0 < len(spellings) <= 25 else ""
+        meant = spellings[nearest[0]]
+        return Guess(meant, f" Did you mean '{meant}'?")
+    return Guess(None, f" Known: {', '.join(spellings.values())}." if 0 < len(spellings) <= 25 else "")
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    return guess(word, known).advice
 
 
 class Problems:
@@ -56,12 +66,16 @@ class Problems:
 
     def __init__(self) -> None:
         self.found: list[Problem] = []
+        self.meant: set[str] = set()  # the names that unknown words were taken for
 
     def add(self, at: object, message: str) -> None:
         self.found.append(Problem(at if isinstance(at, Place) else place_of(at), message))
 
     def unknown(self, word: str, what: str, known: Iterable[str]) -> None:
-        self.add(word, f"{what} '{word}'.{did_you_mean(word, known)}")
+        meant, advice = guess(word, known)
+        self.add(word, f"{what} '{word}'.{advice}")
+        if meant:
+            self.meant.add(meant)
 
     def raise_any(self) -> None:
         if self.found:

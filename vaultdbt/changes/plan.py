@@ -19,10 +19,10 @@ class Change:
     effect: Effect
     what: str
     way_forward: str = ""
+    can_rehash: bool = False
 
-    @property
-    def can_rehash(self) -> bool:
-        return self.way_forward == _REHASH
+    def as_json(self) -> dict[str, str]:
+        return {"table": self.table, "effect": self.effect, "what": self.what, "way_forward": self.way_forward}
 
     def __str__(self) -> str:
         if self.effect == "splits_history":
@@ -66,6 +66,10 @@ def mark_rehashes(vault: Vault, old: Lock | None, new: Lock, changes: list[Chang
             table.rehash = digest([table.rehash, new.recipe, table.hash_input, table.parents])
 
 
+def _needs_rehash(name: str, what: str) -> Change:
+    return Change(name, "splits_history", what, _REHASH, can_rehash=True)
+
+
 def _removal(name: str, table: LockedTable, successors: list[str]) -> Change:
     if table.definition or not successors:
         return Change(name, "retired", "no longer loaded. The table and its rows stay in the warehouse.")
@@ -82,16 +86,19 @@ def _key_changes(
 ) -> Iterator[Change]:
     parents = [renamed.get(parent, parent) for parent in old.parents]
     if _is_reordered(old, new):
-        yield Change(name, "splits_history", "its hubs are in another order, which changes every hash.", _REHASH)
+        yield _needs_rehash(name, "its hubs are in another order, which changes every hash.")
     elif parents != new.parents:
         what = f"it belonged to {', '.join(parents)}, and now to {', '.join(new.parents)}."
         yield Change(name, "splits_history", what, _NEW_TABLE)
     elif old.hash_input != new.hash_input:
         what = f"its key was ({'; '.join(old.hash_input)}) and is now ({'; '.join(new.hash_input)})."
         same_columns = sorted(_key_columns(old)) == sorted(_key_columns(new)) and not _gains_case(old, new)
-        yield Change(name, "splits_history", what, _REHASH if same_columns and new.kind != "reference" else _NEW_TABLE)
+        if same_columns and new.kind != "reference":
+            yield _needs_rehash(name, what)
+        else:
+            yield Change(name, "splits_history", what, _NEW_TABLE)
     elif recipe and new.kind != "stage":
-        yield Change(name, "splits_history", f"the hash recipe changed ({', '.join(recipe)}).", _REHASH)
+        yield _needs_rehash(name, f"the hash recipe changed ({', '.join(recipe)}).")
     for setting, value in new.versioning.items():
         was = old.versioning.get(setting, value)
         # A driving key's columns may be renamed or moved, as long as it is not both.
@@ -182,7 +189,7 @@ def _column_changes(name: str, old: LockedTable, new: LockedTable, recipe_change
 def _rehashed_children(changes: list[Change], new: Lock, added: list[str]) -> list[Change]:
     rehashed = {change.table for change in changes if change.can_rehash}
     return [
-        Change(name, "splits_history", f"the hashes of {table.parents[0]} change.", _REHASH)
+        _needs_rehash(name, f"the hashes of {table.parents[0]} change.")
         for name, table in new.tables.items()
         if table.kind == "satellite" and table.parents[0] in rehashed and name not in (*rehashed, *added)
     ]

@@ -90,7 +90,7 @@ def plan(folder: Path, as_json: bool) -> None:
     changes = compare(vault, read_lock(folder), lock_of(vault))
     if as_json:
         splits = any(change.effect == "splits_history" for change in changes)
-        print_json({"splits_history": splits, "changes": [vars(change) for change in changes]})
+        print_json({"splits_history": splits, "changes": [change.as_json() for change in changes]})
     else:
         click.echo("\n".join(map(str, changes)) or "Nothing changes for stored data.")
 

@@ -9,7 +9,7 @@ from typing import Any, Literal, TypeVar, Union, cast, get_args, get_origin, get
 import yaml
 
 from vaultdbt.model.document import Items, Mapping, Node, Text, is_blank
-from vaultdbt.problems import Problems, did_you_mean
+from vaultdbt.problems import Problems, guess
 
 T = TypeVar("T")
 _INVALID = object()
@@ -64,9 +64,9 @@ def _decode(hint: Any, node: Node, what: str, problems: Problems) -> Any:
         return _collection(options[0], Items([node]), what, problems)
     words = [word for option in options if get_origin(option) is Literal for word in get_args(option)]
     found = f"'{node}'" if isinstance(node, Text) else "a list" if isinstance(node, Items) else "a mapping"
-    hint_text = did_you_mean(node, words) if isinstance(node, Text) else ""
+    meant, advice = guess(node, words) if isinstance(node, Text) else (None, "")
     expected = " or ".join(_describe(option) for option in options)
-    problems.add(node, f"{what} must be {expected}, not {found}.{hint_text if 'mean' in hint_text else ''}")
+    problems.add(node, f"{what} must be {expected}, not {found}.{advice if meant else ''}")
     return _INVALID
 
 
@@ -109,21 +109,22 @@ def _collection(option: Any, node: Items | Mapping, what: str, problems: Problem
 def _section(section: type, node: Mapping, what: str, problems: Problems) -> Any:
     known = keys_of(section)
     values = {}
-    misspelt = ""
+    misspelt: set[str] = set()
     for name, child in node.items():
         if name not in known:
-            problems.add(name, f"unknown key '{name}' in {what}.{(advice := did_you_mean(name, known))}")
-            misspelt += advice
-            # Reading it as what was meant keeps one slip from causing a train of errors.
-            name = next((cast(Text, word) for word in known if f"'{word}'?" in advice and word not in node), name)
-            if name in known and (meant := _decode(known[name][1], child, what, Problems())) is not _INVALID:
-                values[known[name][0].name] = meant
+            meant, advice = guess(name, known)
+            problems.add(name, f"unknown key '{name}' in {what}.{advice}")
+            if meant:
+                misspelt.add(meant)
+                # Reading it as what was meant keeps one slip from causing a train of errors.
+                if meant not in node and (value := _decode(known[meant][1], child, what, Problems())) is not _INVALID:
+                    values[known[meant][0].name] = value
         elif not is_blank(child) and (value := _decode(known[name][1], child, f"'{name}'", problems)) is not _INVALID:
             values[known[name][0].name] = value
     for name_needed, (field, _) in known.items():
         given = node.get(cast(Text, name_needed))
         empty = given is None or is_blank(given) or not given
-        if field.metadata["required"] and empty and f"'{name_needed}'?" not in misspelt:
+        if field.metadata["required"] and empty and name_needed not in misspelt:
             problems.add(node, f"{what} needs '{name_needed}': {field.metadata['doc']}")
     decoded = section(**values)
     decoded.place = node.place

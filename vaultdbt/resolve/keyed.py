@@ -35,8 +35,7 @@ def keyed_table(context: Context, entities: Entities, name: str, asked_by: str, 
 
 
 def _check_fed(context: Context, mappings: Mappings, name: str, kind: str, where: str) -> None:
-    meant = any(f"Did you mean '{name}'?" in problem.message for problem in context.problems.found)
-    if name not in mappings.mentioned and not meant:
+    if name not in mappings.mentioned and name not in context.problems.meant:
         context.problems.add(name, f"nothing feeds {kind} '{name}'. Name it under '{where}' of a source table.")
 
 

@@ -102,13 +102,14 @@ def _add_key(schema: Schema, table: SourceTable, kind: str, rows: list[tuple[Any
 
 
 @contextmanager
-def duckdb_errors(path: Path) -> Iterator[None]:
+def duckdb_errors(path: Path, is_csv: bool = False) -> Iterator[None]:
     try:
         yield
     except (duckdb.Error, UnicodeDecodeError) as error:
         cause = " ".join(str(error).split("Possible")[0].split("The search space")[0].split())[:600]
-        if "sniffing" in cause:
-            cause = "not readable as CSV. It must be UTF-8, with one kind of line end and as many fields in each line."
+        if is_csv and isinstance(error, duckdb.InvalidInputException):
+            rule = "It must be UTF-8, with one kind of line end and as many fields in each line."
+            cause = f"not readable as CSV. {rule} DuckDB says: {cause}"
         raise UserError(f"{path}: {cause}") from None
 
 

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from itertools import combinations, product
 from pathlib import Path
 
@@ -47,6 +48,10 @@ def read_data_files(paths: Sequence[Path], project: Path, choices: Choices, mode
     return files.schema
 
 
+def _reading(path: Path) -> AbstractContextManager[None]:
+    return duckdb_errors(path, is_csv=path.suffix.lower() != ".parquet")
+
+
 class _DataFiles:
     def __init__(self, paths: Sequence[Path], project: Path) -> None:
         self.schema, self.connection = Schema(), duckdb.connect()
@@ -61,7 +66,7 @@ class _DataFiles:
                 raise UserError(f"{path}: DuckDB would read this name as a pattern. Rename it without * ? and [.")
             table = self.schema.add(SourceTable(name, file=Path(os.path.relpath(path, project)).as_posix()))
             self.paths[table] = path
-            with duckdb_errors(path):
+            with _reading(path):
                 (self._read_parquet if path.suffix.lower() == ".parquet" else self._read_csv)(table, path)
 
     def _files_in(self, path: Path) -> list[Path]:
@@ -127,7 +132,7 @@ class _DataFiles:
         self, chosen: list[SourceTable], flagged: dict[SourceTable, tuple[str, ...]], settled: set[str]
     ) -> None:
         for table in self.schema.tables:
-            with duckdb_errors(self.paths[table]):
+            with _reading(self.paths[table]):
                 suggested = self._unique_columns(table)
                 self.keys[table] = [key for key in (flagged.get(table), suggested) if key]
                 if table in flagged and not self._is_unique(table, flagged[table]):
