@@ -117,8 +117,8 @@ def test_the_layer_map_switches_to_the_medallion_view(visit, example):
 def test_the_layer_map_traces_a_table(visit, example):
     page = visit(example, "view=layers")
     page.click('.chip[data-table="sat_product"]')
-    lineage = {"erp.products", "stg_erp_products", "sat_product", "sat_product_current", "dim_product"}
-    assert names(page, "#zones .chip:not(.faded)") == lineage
+    related = {"erp.products", "stg_erp_products", "sat_product", "sat_product_current", "dim_product"}
+    assert names(page, "#zones .chip:not(.faded)") == related
 
 
 def test_no_boxes_overlap_at_500_tables(tmp_path):

@@ -92,9 +92,9 @@ def _locked(vault: Vault, table: Table) -> LockedTable:
     locked = LockedTable(table.kind, columns=columns)
     if isinstance(table, Loaded):
         locked.hash_input = list(table.hash_input)
-        for feed in table.mappings:
-            entry = locked.feeds.setdefault(feed.stage.feed_name, {"keys": [], **_dating(table, feed.stage)})
-            entry["keys"].append(_key_sources(table, feed))
+        for mapping in table.mappings:
+            entry = locked.feeds.setdefault(mapping.stage.feed_name, {"keys": [], **_dating(table, mapping.stage)})
+            entry["keys"].append(_key_sources(table, mapping))
     if isinstance(table, KeyedTable):
         locked.parents = list(table.hubs.values())
     if isinstance(table, VersionedTable):
@@ -114,11 +114,11 @@ def _marks(column: Column) -> list[str]:
     return [mark for mark, is_set in (("ignored", column.ignored), ("retired", column.retired)) if is_set]
 
 
-def _key_sources(table: Loaded, feed: Mapping) -> str:
+def _key_sources(table: Loaded, mapping: Mapping) -> str:
     """The source columns of a key, in hash order."""
-    inputs = {f"{feed.stage.feed_name}.{column.source_name}": column for column in feed.stage.inputs}
+    inputs = {f"{mapping.stage.feed_name}.{column.source_name}": column for column in mapping.stage.inputs}
     hashed = table.columns[0].purpose == "hash_key"
-    origins = (origin for column in (table.key if hashed else feed.identity) for origin in feed.identity[column])
+    origins = (origin for column in (table.key if hashed else mapping.identity) for origin in mapping.identity[column])
     return ", ".join(_source_text(inputs[origin]) if origin in inputs else origin.upper() for origin in origins)
 
 

@@ -169,9 +169,9 @@ def _column_changes(name: str, old: LockedTable, new: LockedTable, recipe_change
         elif type_ != old_type and not (
             recipe_changed and {type_, old_type} == {"binary", "string"} and identity[0] == "#"
         ):
-            way = "Widen it instead (int to bigint, a decimal to more digits), or retire it and add a new column."
+            advice = "Widen it instead (int to bigint, a decimal to more digits), or retire it and add a new column."
             yield Change(
-                name, "splits_history", f"column {column} is narrowed or changed from {old_type} to {type_}.", way
+                name, "splits_history", f"column {column} is narrowed or changed from {old_type} to {type_}.", advice
             )
         if bool(marks) != bool(old_marks):
             how = f"is now {marks[0]}" if marks else "is compared again"

@@ -172,8 +172,8 @@ class _Translator:
         section = self.proposal.section("references" if hub.get("hub_type") == "reference" else "hubs")
         section[name] = {"key": one_or_many([stored_name(part, free) for part in parts])}
         for feed in hub["source_tables"]:
-            stage, mappings = self._stage(feed), feed["column_mappings"]
-            given = [[m["source_column"] for m in mappings if m["hub_column"] == part] for part in parts]
+            stage, pairs = self._stage(feed), feed["column_mappings"]
+            given = [[pair["source_column"] for pair in pairs if pair["hub_column"] == part] for part in parts]
             if not all(given):
                 raise KeyError(f"a column of {stage.table.name} for the key of {hub['hub_name']}")
             stage.entry["keys"][name] = [stage.column(columns[0]) for columns in given]

@@ -50,7 +50,7 @@ def catalogue(vault: Vault, project: Path) -> list[dict[str, Any]]:
             "layer": table.layer,
             "description": table.description,
             "caption": _caption(table),
-            "facts": list(_facts(table)),
+            "remarks": list(_remarks(table)),
             "has_ghost": isinstance(table, Loaded) and table.has_ghost,
             "columns": [_column(column, _origins(table, column, lineage, delivered)) for column in table.columns],
             "keys": [vars(key) for key in table.constraints],
@@ -70,7 +70,7 @@ def _source(vault: Vault, stage: Stage) -> dict[str, Any]:
         "kind": "source",
         "layer": "source",
         "description": origin.description or vault.source_descriptions[origin.source],
-        "facts": [f"It is {'a query' if origin.sql else place}.", _DELIVERIES[stage.delivery]],
+        "remarks": [f"It is {'a query' if origin.sql else place}.", _DELIVERIES[stage.delivery]],
         "columns": [_column(columns[i.name], []) | {"name": i.source_name} for i in stage.inputs if not i.sql],
         "keys": [],
         "reads": _known(vault, stage),
@@ -107,7 +107,7 @@ def _caption(table: Table) -> str:
     return ", ".join([*hubs, *table.names("payload" if table.kind == "satellite" else "key")])
 
 
-def _facts(table: Table) -> Iterator[str]:
+def _remarks(table: Table) -> Iterator[str]:
     if isinstance(table, VersionedTable):
         yield _HISTORIES[table.history]
         if table.multi_active:

@@ -1,5 +1,6 @@
 """What the page's hash box must know to form each hub's and link's key as the stages do."""
 
+import json
 from dataclasses import asdict
 from typing import Any
 
@@ -13,17 +14,17 @@ def hash_box(vault: Vault) -> dict[str, Any]:
 
 
 def _keys(table: KeyedTable) -> list[dict[str, Any]]:
-    """One for each way in which its feeds differ: by prefix, or by the type that a part arrives in."""
-    ways: dict[str, dict[str, Any]] = {}
-    for feed in table.mappings:
-        key = _key(table, feed)
-        ways.setdefault(repr([{**part, "name": ""} for part in key["parts"]]), key)
-    return [{**key, "feed": key["feed"] if len(ways) > 1 else None} for key in ways.values()]
+    """One for all mappings that agree in their prefix, and in the types that the parts arrive in."""
+    distinct: dict[str, dict[str, Any]] = {}
+    for mapping in table.mappings:
+        key = _key(table, mapping)
+        distinct.setdefault(json.dumps([{**part, "name": ""} for part in key["parts"]]), key)
+    return [{**key, "feed": key["feed"] if len(distinct) > 1 else None} for key in distinct.values()]
 
 
-def _key(table: KeyedTable, feed: Mapping) -> dict[str, Any]:
-    stage, stored_as = feed.stage, {source: name for name, source in feed.values.items()}
-    key = next(key for key in stage.hashes if key.name == feed.values[table.key[0]])
+def _key(table: KeyedTable, mapping: Mapping) -> dict[str, Any]:
+    stage, stored_as = mapping.stage, {source: name for name, source in mapping.values.items()}
+    key = next(key for key in stage.hashes if key.name == mapping.values[table.key[0]])
     parts: dict[str, dict[str, Any]] = {
         part.name: {
             "name": stored_as.get(part.name, part.name.removesuffix("_key")),

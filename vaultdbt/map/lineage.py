@@ -127,9 +127,9 @@ def _stage(vault: Vault, stage: Stage) -> _Steps:
 
 def _loaded(vault: Vault, table: Loaded) -> _Steps:
     naming = vault.naming
-    for feed in table.mappings:
-        stage = feed.stage
-        yield from ((name, _in(stage, feed.values.get(name))) for name in table.names("hash_key", "key", "payload"))
+    for mapping in table.mappings:
+        stage = mapping.stage
+        yield from ((name, _in(stage, mapping.values.get(name))) for name in table.names("hash_key", "key", "payload"))
         yield naming.load_date, _in(stage, stage.date_column)
         yield naming.load_sequence, _in(stage, stage.sequence.name if stage.sequence else None)
         yield from ((name, _in(stage, name)) for name in (naming.record_source, naming.is_deleted))

@@ -95,9 +95,9 @@ class Timelines:
         for row in self.reader.select(satellite, columns, f"{where} {order}"):
             versions[str(as_text(row[naming.load_date]))][row[instant[-1]]].append(row)
         deliveries = defaultdict(list)
-        for feed in satellite.mappings:
-            if feed.stage.date_column and feed.stage.name in self.readable:
-                for row in self._delivered(satellite, feed, story.shown, hash_key):
+        for mapping in satellite.mappings:
+            if mapping.stage.date_column and mapping.stage.name in self.readable:
+                for row in self._delivered(satellite, mapping, story.shown, hash_key):
                     deliveries[str(as_text(row[naming.load_date]))].append(row)
         events = []
         for date in sorted(versions.keys() | deliveries.keys()):
@@ -105,15 +105,15 @@ class Timelines:
             events += made or [story.no_version(date, deliveries[date])]
         return Track(satellite.name, events[-_MOST_EVENTS:], max(0, len(events) - _MOST_EVENTS))
 
-    def _delivered(self, satellite: VersionedTable, feed: Mapping, shown: list[str], hash_key: Hash) -> list[Row]:
+    def _delivered(self, satellite: VersionedTable, mapping: Mapping, shown: list[str], hash_key: Hash) -> list[Row]:
         """The key's rows that the source still holds, under the satellite's column names."""
-        reader, naming, stage = self.reader, self.naming, feed.stage
-        key, date = reader.name(feed.values[satellite.key[0]]), reader.name(stage.date_column or "")
+        reader, naming, stage = self.reader, self.naming, mapping.stage
+        key, date = reader.name(mapping.values[satellite.key[0]]), reader.name(stage.date_column or "")
         values = {
             naming.load_date: f"min({date}) over (partition by snapshot_id)" if stage.snapshot_by else date,
             naming.is_deleted: reader.name(naming.is_deleted) if stage.has_deletes else "false",
         }
-        sources = {naming.record_source: naming.record_source, **feed.values}
+        sources = {naming.record_source: naming.record_source, **mapping.values}
         values |= {name: reader.name(sources[name]) if name in sources else "null" for name in shown}
         selected = ", ".join(f"{value} as value_{position}" for position, value in enumerate(values.values()))
         return reader.rows(

@@ -1,4 +1,4 @@
-"""Hubs, links and references, once their feeds are known."""
+"""Hubs, links and references, once their mappings are known."""
 
 from vaultdbt.model.types import type_family
 from vaultdbt.resolve.context import Context, ForeignKey
@@ -39,9 +39,9 @@ def _check_fed(context: Context, mappings: Mappings, name: str, kind: str, where
         context.problems.add(name, f"nothing feeds {kind} '{name}'. Name it under '{where}' of a source table.")
 
 
-def key_columns(context: Context, entity: Entity, ways: list[MappingDraft]) -> list[Column]:
+def key_columns(context: Context, entity: Entity, drafts: list[MappingDraft]) -> list[Column]:
     prefix = {context.naming.key_prefix: "string"} if entity.prefixed else {}
-    return [key_column(ways, name, type_, "Business key.") for name, type_ in [*prefix.items(), *entity.key.items()]]
+    return [key_column(drafts, name, type_, "Business key.") for name, type_ in [*prefix.items(), *entity.key.items()]]
 
 
 def hash_input(entity: Entity) -> str:
@@ -57,10 +57,10 @@ def hash_input(entity: Entity) -> str:
 
 
 def _add_hub(context: Context, mappings: Mappings, hub: Entity) -> None:
-    ways, hash_key = mappings.keyed[hub.name], hub.hash_key or ""
-    keys, joined = key_columns(context, hub, ways), hub.integration_key
+    drafts, hash_key = mappings.keyed[hub.name], hub.hash_key or ""
+    keys, joined = key_columns(context, hub, drafts), hub.integration_key
     columns = [
-        context.hash_column(hash_key, "Hash of the business key.", origins_of(ways, hash_key)),
+        context.hash_column(hash_key, "Hash of the business key.", origins_of(drafts, hash_key)),
         *keys,
         *context.audit("load_date", "record_source"),
     ]
@@ -68,8 +68,8 @@ def _add_hub(context: Context, mappings: Mappings, hub: Entity) -> None:
         name=hub.table,
         kind="hub",
         subject=hub.name,
-        **context.common(hub.section, layer_of(ways), f"Every {hub.name} that a source has shown."),
-        **load_fields(mappings_of(mappings, ways, []), False),
+        **context.common(hub.section, layer_of(drafts), f"Every {hub.name} that a source has shown."),
+        **load_fields(mappings_of(mappings, drafts, []), False),
         columns=with_ghost_values(context, hub.table, "hub", columns),
         constraints=context.constraints(hub.table, hub.section, [hash_key], [key.name for key in keys]),
         key=(hash_key,),
@@ -83,15 +83,15 @@ def _add_hub(context: Context, mappings: Mappings, hub: Entity) -> None:
 
 
 def _add_reference(context: Context, mappings: Mappings, reference: Entity) -> None:
-    ways = mappings.keyed[reference.name]
-    payload = merged_payload(context, reference.table, ways)
+    drafts = mappings.keyed[reference.name]
+    payload = merged_payload(context, reference.table, drafts)
     fields = {
         "name": reference.table,
         "kind": "reference",
         "subject": reference.name,
-        **context.common(reference.section, layer_of(ways), f"Every {reference.name} code that a source has shown."),
-        **load_fields(mappings_of(mappings, ways, payload), bool(payload)),
-        "columns": (*key_columns(context, reference, ways), *payload, *context.audit("load_date", "record_source")),
+        **context.common(reference.section, layer_of(drafts), f"Every {reference.name} code that a source has shown."),
+        **load_fields(mappings_of(mappings, drafts, payload), bool(payload)),
+        "columns": (*key_columns(context, reference, drafts), *payload, *context.audit("load_date", "record_source")),
         "constraints": context.constraints(reference.table, reference.section, reference.key),
         "key": tuple(reference.key),
         "hash_input": (hash_input(reference),),
@@ -106,15 +106,15 @@ def _add_reference(context: Context, mappings: Mappings, reference: Entity) -> N
 
 
 def _add_link(context: Context, mappings: Mappings, link: Relation) -> None:
-    ways = mappings.keyed[link.name]
-    payload = merged_payload(context, link.table, ways)
+    drafts = mappings.keyed[link.name]
+    payload = merged_payload(context, link.table, drafts)
     hub_keys = [
-        context.hash_column(column, f"The {role}, or the zero key if it is missing.", origins_of(ways, column))
+        context.hash_column(column, f"The {role}, or the zero key if it is missing.", origins_of(drafts, column))
         for role, column in link.role_keys.items()
     ]
-    dependent = [key_column(ways, name, type_, "Dependent key.") for name, type_ in link.dependent_keys.items()]
+    dependent = [key_column(drafts, name, type_, "Dependent key.") for name, type_ in link.dependent_keys.items()]
     columns = [
-        context.hash_column(link.hash_key, "Hash of all keys of the relationship.", origins_of(ways, link.hash_key)),
+        context.hash_column(link.hash_key, "Hash of all keys of the relationship.", origins_of(drafts, link.hash_key)),
         *hub_keys,
         *dependent,
         *payload,
@@ -130,8 +130,8 @@ def _add_link(context: Context, mappings: Mappings, link: Relation) -> None:
         name=link.table,
         kind="link",
         subject=link.name,
-        **context.common(link.section, layer_of(ways), f"Every relationship between {', '.join(link.roles)}."),
-        **load_fields(mappings_of(mappings, ways, payload), bool(payload)),
+        **context.common(link.section, layer_of(drafts), f"Every relationship between {', '.join(link.roles)}."),
+        **load_fields(mappings_of(mappings, drafts, payload), bool(payload)),
         columns=with_ghost_values(context, link.table, "link", columns),
         constraints=context.constraints(link.table, link.section, [link.hash_key], unique, foreign),
         key=(link.hash_key,),

@@ -1,5 +1,7 @@
-"""What hubs, links, references and satellites have in common: feeds, merged payloads and ghost values."""
+"""What hubs, links, references and satellites have in common: mappings, merged payloads and ghost values."""
 
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime
 from decimal import Decimal, InvalidOperation
@@ -9,52 +11,63 @@ from vaultdbt.model.settings import Layer
 from vaultdbt.model.types import digits_of, is_nested
 from vaultdbt.problems import place_of
 from vaultdbt.resolve.context import Context
-from vaultdbt.resolve.mappings import MappingDraft, Mappings, feed_label
-from vaultdbt.resolve.names import FreeNames
+from vaultdbt.resolve.mappings import MappingDraft, Mappings
+from vaultdbt.resolve.names import FreeNames, slug
+from vaultdbt.resolve.reserved import is_bare
 from vaultdbt.resolve.tables import Column, Mapping
 
 
-def mappings_of(mappings: Mappings, ways: list[MappingDraft], payload: list[Column]) -> tuple[Mapping, ...]:
-    labels, spelling = FreeNames(), {column.name.lower(): column for column in payload}
-    feeds = []
-    for way in ways:
-        if not way.builder.table.retired:
-            way = replace(way, payload={name: (spelling[name], source) for name, (_, source) in way.payload.items()})
-            label = f"from_{feed_label(way)}"
-            feeds.append(way.feed(mappings.stages[way.builder.feed_name], labels.take(label, f"{label}_{way.label}")))
-    return tuple(feeds)
+def mappings_of(mappings: Mappings, drafts: list[MappingDraft], payload: list[Column]) -> tuple[Mapping, ...]:
+    live = [draft for draft in drafts if not draft.builder.table.retired]
+    spelling = {column.name.lower(): column for column in payload}
+    resolved = []
+    for draft, label in zip(live, _labels(live), strict=True):
+        draft = replace(draft, payload={name: (spelling[name], source) for name, (_, source) in draft.payload.items()})
+        resolved.append(draft.resolve(mappings.stages[draft.builder.feed_name], label))
+    return tuple(resolved)
 
 
-def layer_of(ways: list[MappingDraft]) -> Layer:
-    return "raw" if any(way.builder.source.layer == "raw" for way in ways) else "business"
+def _labels(drafts: list[MappingDraft]) -> Iterator[str]:
+    """Names that differ from each other, and need no quotes in SQL."""
+    free, per_feed = FreeNames(), Counter(draft.builder.feed_name for draft in drafts)
+    for draft in drafts:
+        label = slug(f"{draft.builder.source_name}_{draft.builder.table_name}")
+        if per_feed[draft.builder.feed_name] > 1:
+            label += f"_{slug(draft.label)}"
+        yield free.take(label if is_bare(label) else f"source_{label}")
 
 
-def load_fields(feeds: tuple[Mapping, ...], can_conflict: bool) -> dict[str, Any]:
+def layer_of(drafts: list[MappingDraft]) -> Layer:
+    return "raw" if any(draft.builder.source.layer == "raw" for draft in drafts) else "business"
+
+
+def load_fields(mappings: tuple[Mapping, ...], can_conflict: bool) -> dict[str, Any]:
     """Conflicts are quarantined only if every feed asks for that."""
-    errors = feeds[0].stage.errors if can_conflict and feeds and all(feed.stage.errors for feed in feeds) else None
-    reads = (*(feed.stage.name for feed in feeds), *([errors] if errors else []))
-    return {"mappings": feeds, "errors": errors, "reads": tuple(dict.fromkeys(reads))}
+    stages = [mapping.stage for mapping in mappings]
+    errors = stages[0].errors if can_conflict and stages and all(stage.errors for stage in stages) else None
+    reads = (*(stage.name for stage in stages), *([errors] if errors else []))
+    return {"mappings": mappings, "errors": errors, "reads": tuple(dict.fromkeys(reads))}
 
 
-def origins_of(ways: list[MappingDraft], column: str) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(origin for way in ways for origin in way.origins.get(column, ())))
+def origins_of(drafts: list[MappingDraft], column: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(origin for draft in drafts for origin in draft.origins.get(column, ())))
 
 
-def key_column(ways: list[MappingDraft], name: str, type_: str, description: str) -> Column:
+def key_column(drafts: list[MappingDraft], name: str, type_: str, description: str) -> Column:
     personal = any(
-        way.builder.notes[part.input.name].personal
-        for way in ways
-        for part in way.builder.parts.values()
-        if part.name == way.values.get(name)
+        draft.builder.notes[part.input.name].personal
+        for draft in drafts
+        for part in draft.builder.parts.values()
+        if part.name == draft.values.get(name)
     )
-    return Column(name, type_, "key", description, origins_of(ways, name), personal=personal)
+    return Column(name, type_, "key", description, origins_of(drafts, name), personal=personal)
 
 
-def merged_payload(context: Context, table: str, ways: list[MappingDraft]) -> list[Column]:
-    """Every column that any feed gives. Where a feed lacks one, its rows hold NULL."""
+def merged_payload(context: Context, table: str, drafts: list[MappingDraft]) -> list[Column]:
+    """Every column that any mapping gives. Where a mapping lacks one, its rows hold NULL."""
     merged: dict[str, Column] = {}
-    for way in ways:
-        for name, (column, source) in way.payload.items():
+    for draft in drafts:
+        for name, (column, source) in draft.payload.items():
             first = merged.setdefault(name, column)
             if first.type != column.type:
                 context.problems.add(
@@ -65,7 +78,7 @@ def merged_payload(context: Context, table: str, ways: list[MappingDraft]) -> li
             merged[name] = replace(
                 first,
                 origins=tuple(dict.fromkeys(first.origins + column.origins)),
-                personal=first.personal or way.builder.notes[source].personal,
+                personal=first.personal or draft.builder.notes[source].personal,
                 description=first.description or column.description,
             )
     return list(merged.values())

@@ -6,24 +6,24 @@ from dataclasses import dataclass, field, replace
 from vaultdbt.model import spec
 from vaultdbt.resolve.context import Context
 from vaultdbt.resolve.entities import Entities, Entity, Relation
-from vaultdbt.resolve.names import check_letter_case, check_object_name, slug
+from vaultdbt.resolve.names import check_letter_case, check_object_name
 from vaultdbt.resolve.stages import StageBuilder, refs_in
 from vaultdbt.resolve.tables import Column, KeyPart, KeyPrefix, Mapping, Stage
 
 
 @dataclass
 class MappingDraft:
-    """One way from a table's rows to a key."""
+    """A mapping whose stage is still being built."""
 
     builder: StageBuilder
-    label: str
+    label: str  # its role or link
     values: dict[str, str]  # target column: stage column
     parts: list[KeyPart | KeyPrefix]  # in hash order
     key_parts: list[str]
     origins: dict[str, list[str]]  # target column: source columns
     payload: dict[str, tuple[Column, str]] = field(default_factory=dict)  # by lower-case name; with its stage column
 
-    def feed(self, stage: Stage, label: str) -> Mapping:
+    def resolve(self, stage: Stage, label: str) -> Mapping:
         values = self.values | {column.name: source for column, source in self.payload.values()}
         all_parts = tuple(dict.fromkeys(part.name for part in self.parts if isinstance(part, KeyPart)))
         return Mapping(stage, label, values, tuple(dict.fromkeys(self.key_parts)), all_parts, self.origins)
@@ -56,26 +56,26 @@ def map_sources(context: Context, entities: Entities) -> Mappings:
             builder = StageBuilder(context, source_name, table_name)
             _TableMapper(builder, entities, mappings).map()
             mappings.stages[builder.feed_name] = builder.build()
-    for name, ways in mappings.keyed.items():
-        mappings.keyed[name] = _true_feeds(
-            context, (entities.keyed.get(name) or entities.links[name]).table, ways, mappings
+    for name, drafts in mappings.keyed.items():
+        mappings.keyed[name] = _key_givers(
+            context, (entities.keyed.get(name) or entities.links[name]).table, drafts, mappings
         )
     check_letter_case(mappings.satellites, "satellite", context.problems)
     return mappings
 
 
-def _true_feeds(context: Context, table: str, ways: list[MappingDraft], mappings: Mappings) -> list[MappingDraft]:
+def _key_givers(context: Context, table: str, drafts: list[MappingDraft], mappings: Mappings) -> list[MappingDraft]:
     """A business table only describes keys that the raw vault holds, or that it reads from their own table."""
 
-    def reads_it(way: MappingDraft) -> bool:
-        names = list(mappings.stages[way.builder.feed_name].reads)
+    def reads_it(draft: MappingDraft) -> bool:
+        names = list(mappings.stages[draft.builder.feed_name].reads)
         for name in names:
             composite = context.model.composites.get(name)
             names += [other for other in refs_in(composite.sql if composite else None) if other not in names]
         return table in names
 
-    raw = [way for way in ways if way.builder.source.layer == "raw"]
-    return raw or [way for way in ways if not reads_it(way)] or ways
+    raw = [draft for draft in drafts if draft.builder.source.layer == "raw"]
+    return raw or [draft for draft in drafts if not reads_it(draft)] or drafts
 
 
 class _TableMapper:
@@ -253,7 +253,3 @@ class _TableMapper:
             self.all.mentioned.add(parent.name)
             self.problems.add(section.parent, f"satellite '{name}' needs '{section.parent}' in this table's keys.")
         return [key for role in roles[:1] if (key := self.by_role[role])]
-
-
-def feed_label(mapping: MappingDraft) -> str:
-    return slug(f"{mapping.builder.source_name}_{mapping.builder.table_name}")

@@ -34,10 +34,10 @@ class Satellites:
 def add_satellites(context: Context, entities: Entities, mappings: Mappings) -> Satellites:
     satellites = Satellites()
     for name, listings in mappings.satellites.items():
-        ways = [way for listing in listings for way in listing.mappings]
-        if ways:
+        drafts = [draft for listing in listings for draft in listing.mappings]
+        if drafts:
             satellites.sections[name] = section = _agreed_section(context, listings)
-            satellites.by_name[name] = _add(context, mappings, name, section, listings[0].parent, ways, ())
+            satellites.by_name[name] = _add(context, mappings, name, section, listings[0].parent, drafts, ())
         else:
             satellites.broken.add(name)
     for link_name in entities.broken:
@@ -53,8 +53,10 @@ def add_satellites(context: Context, entities: Entities, mappings: Mappings) -> 
                 constraints=link.section.constraints,
                 renamed_from=_former_effectivity(context, link),
             )
-            ways = [replace(way, payload={}) for way in _effectivity_feeds(context, link, mappings.keyed[link.name])]
-            table = _add(context, mappings, name, section, link, ways, link.driving_key, link.name)
+            drafts = [
+                replace(draft, payload={}) for draft in _effectivity_drafts(context, link, mappings.keyed[link.name])
+            ]
+            table = _add(context, mappings, name, section, link, drafts, link.driving_key, link.name)
             satellites.by_name[name] = satellites.effectivity[link.table] = table
     return satellites
 
@@ -88,15 +90,15 @@ def _agreed_section(context: Context, listings: list[Listing]) -> spec.Satellite
     return agreed
 
 
-def _effectivity_feeds(context: Context, link: Relation, ways: list[MappingDraft]) -> list[MappingDraft]:
+def _effectivity_drafts(context: Context, link: Relation, drafts: list[MappingDraft]) -> list[MappingDraft]:
     chosen = link.section.effectivity
     if not isinstance(chosen, list) or not chosen:
-        return ways
+        return drafts
     for name in chosen:
-        if ways and not any(name in (way.builder.feed_name, way.builder.table_name) for way in ways):
-            known = (way.builder.feed_name for way in ways)
+        if drafts and not any(name in (draft.builder.feed_name, draft.builder.table_name) for draft in drafts):
+            known = (draft.builder.feed_name for draft in drafts)
             context.problems.unknown(name, f"link '{link.name}' is not fed by the table", known)
-    return [way for way in ways if way.builder.feed_name in chosen or way.builder.table_name in chosen]
+    return [draft for draft in drafts if draft.builder.feed_name in chosen or draft.builder.table_name in chosen]
 
 
 def _add(
@@ -105,7 +107,7 @@ def _add(
     name: str,
     section: spec.Satellite,
     parent: Entity | Relation,
-    ways: list[MappingDraft],
+    drafts: list[MappingDraft],
     driving_key: tuple[str, ...],
     effectivity_of: str | None = None,
 ) -> VersionedTable:
@@ -113,13 +115,13 @@ def _add(
     table_name = context.table_name(context.naming.satellite, name, "satellite", section)
     owner = context.tables[parent.table]
     assert isinstance(owner, Loaded)
-    payload = _payload(context, name, section, merged_payload(context, table_name, ways))
-    sequence = None if section.record_tracking else _sequence_type(context, written, ways, mappings)
+    payload = _payload(context, name, section, merged_payload(context, table_name, drafts))
+    sequence = None if section.record_tracking else _sequence_type(context, written, drafts, mappings)
     instant = context.audit("load_date")
     if sequence:
         instant.append(Column(context.naming.load_sequence, sequence, "audit", "Orders rows within a load date."))
     instant += context.audit("member_no") if section.multi_active else []
-    keys = [replace(c, origins=origins_of(ways, c.name)) for c in owner.columns if c.name in owner.key]
+    keys = [replace(c, origins=origins_of(drafts, c.name)) for c in owner.columns if c.name in owner.key]
     columns = [
         *keys,
         *instant,
@@ -141,8 +143,8 @@ def _add(
         name=table_name,
         kind="satellite",
         subject=name,
-        **context.common(section, layer_of(ways), f"The history of each {parent.name}."),
-        **load_fields(mappings_of(mappings, ways, payload), not section.record_tracking),
+        **context.common(section, layer_of(drafts), f"The history of each {parent.name}."),
+        **load_fields(mappings_of(mappings, drafts, payload), not section.record_tracking),
         columns=with_ghost_values(context, table_name, "satellite", columns),
         constraints=context.constraints(table_name, section, primary, (), foreign),
         key=owner.key,
@@ -161,8 +163,8 @@ def _add(
     return context.add(table, written)
 
 
-def _sequence_type(context: Context, written: str, ways: list[MappingDraft], mappings: Mappings) -> str | None:
-    stages = [mappings.stages[way.builder.feed_name] for way in ways]
+def _sequence_type(context: Context, written: str, drafts: list[MappingDraft], mappings: Mappings) -> str | None:
+    stages = [mappings.stages[draft.builder.feed_name] for draft in drafts]
     types = list(dict.fromkeys(stage.sequence.type for stage in stages if stage.sequence))
     if len(types) > 1:
         context.problems.add(written, f"the 'sequence_by' columns that feed '{written}' differ: {', '.join(types)}.")

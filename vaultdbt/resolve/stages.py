@@ -153,7 +153,7 @@ class StageBuilder:
 
     def _check_delivery(self) -> None:
         table = self.table
-        readers = [way for way in (table.ref, table.sql, table.identifier or table.schema or table.file) if way]
+        readers = [given for given in (table.ref, table.sql, table.identifier or table.schema or table.file) if given]
         if len(readers) > 1:
             self.problems.add(readers[1], "a table reads one thing: a 'ref', an 'sql' query, or a source table.")
         if table.snapshot_by and not (table.delivery == "snapshot" and table.loaded_at):

@@ -24,7 +24,7 @@ const details = {
       ),
       html("h2", {}, wrappable(name)),
       html("p", { class: "purpose" }, table.description),
-      html("p", { class: "facts" }, table.facts.join(" ")),
+      html("p", { class: "remarks" }, table.remarks.join(" ")),
       html("div", { class: "actions" }, this.actions(table)),
       this.tabs(table),
     );
@@ -35,7 +35,7 @@ const details = {
     const action = (label, change) => html("button", { onclick: () => go(change) }, label);
     return [
       kind === "hub" && action("Neighbourhood", { view: "model", focus: name, table: "" }),
-      action("Lineage", { view: "layers" }),
+      action("Data flow", { view: "layers" }),
       vault.hashing.keys.some((key) => key.table === name) && action("Hash a key", { view: "hashing" }),
       vault.timelines.some((timeline) => timeline.hub === name) && action("Timeline", { view: "timeline" }),
     ];
@@ -57,7 +57,7 @@ const details = {
   },
 
   columns(table) {
-    if (!table.columns.length) return html("p", { class: "facts" }, "The model lists no columns for this query.");
+    if (!table.columns.length) return html("p", { class: "remarks" }, "The model lists no columns for this query.");
     const hasOrigins = table.columns.some((column) => column.origins);
     const row = ({ name, type, description, origins = [], marks = [] }) => {
       const keys = new Set(table.keys.filter((key) => key.columns.includes(name)).map((key) => this.KEYS[key.type][0]));

@@ -5,9 +5,9 @@ const layers = {
 
   start() {
     byId("grouping").onclick = (event) => go({ grouping: event.target.value });
-    byId("only-lineage").onchange = render;
-    // In a large vault, a table's lineage is screens apart.
-    byId("only-lineage").checked = tables.size > 100;
+    byId("only-related").onchange = render;
+    // In a large vault, related tables are screens apart.
+    byId("only-related").checked = tables.size > 100;
     new ResizeObserver(() => this.drawFlows()).observe(byId("zones"));
   },
 
@@ -42,7 +42,7 @@ const layers = {
       fill(element, html("span", {}, wrappable(table.name)), count && html("small", { title: "Rows" }, count));
       return element;
     };
-    const shown = byId("only-lineage").checked ? members.filter(isRelated) : members;
+    const shown = byId("only-related").checked ? members.filter(isRelated) : members;
     return html(
       "div",
       { class: "layer", "data-layer": layer },
@@ -67,7 +67,7 @@ const layers = {
       const bend = isBeside ? [x1 + 18, x2 + 18] : [x1 + 30, x2 - 30];
       return svg("path", { d: `M${x1},${y1}C${bend[0]},${y1} ${bend[1]},${y2} ${x2},${y2}` });
     };
-    // Only the selected table's own steps: all of its lineage at once would be a thicket.
+    // Only the selected table's own steps: those of all related tables would be a thicket.
     const { name, reads = [], readBy = [] } = tables.get(place().table) ?? {};
     fill(byId("flows"), reads.map((from) => curve(from, name)), readBy.map((to) => curve(name, to)));
   },
