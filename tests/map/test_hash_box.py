@@ -1,4 +1,4 @@
-"""The hash box against fixed texts. integration_tests/looking compares it with what the macros store."""
+"""The hash box against fixed texts. integration_tests/map compares it with what the macros store."""
 
 import hashlib
 

@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 FOLDER = click.Path(file_okay=False, path_type=Path)
+FILE = click.Path(dir_okay=False, path_type=Path)
 folder_argument = click.argument("folder", metavar="[DIR]", type=FOLDER, default=".")
 project_option = click.option("--project-dir", "folder", type=FOLDER, default=".", help="The project. Default: here.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")

@@ -11,11 +11,11 @@ from vaultdbt.importing.column_types import type_or_text
 from vaultdbt.importing.memory import Memory
 from vaultdbt.importing.missing_types import TypeSource, complete
 from vaultdbt.importing.naming import ModelNames, snake, stored_name
+from vaultdbt.importing.new_parts import keep_new_parts
 from vaultdbt.importing.proposal import Proposal, one_or_many, short, table_entry
 from vaultdbt.importing.readers.text_file import read_text
 from vaultdbt.importing.readers.turbovault_workbook import Json, read_workbook
 from vaultdbt.importing.schema import SourceColumn, SourceTable, lower
-from vaultdbt.importing.unseen import keep_unseen
 from vaultdbt.importing.yaml_text import Block
 from vaultdbt.model import spec
 from vaultdbt.problems import UserError
@@ -44,7 +44,7 @@ def translate(
         raise UserError(f"{path} is not a whole TurboVault export: {error} is missing.") from None
     except (TypeError, AttributeError, IndexError, RecursionError) as error:
         raise UserError(f"{path} does not have the shape of a TurboVault export: {error}.") from None
-    keep_unseen(proposal, model, memory)
+    keep_new_parts(proposal, model, memory)
     proposal.notes.append(CONTINUE_HINT)
     return proposal
 

@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeVar, Union, cast, get_args, get_origin, get
 
 import yaml
 
-from vaultdbt.model.document import Items, Mapping, Node, Text, is_blank
+from vaultdbt.model.document import Entries, Items, Node, Text, is_blank
 from vaultdbt.problems import Problems, guess
 
 T = TypeVar("T")
@@ -74,7 +74,7 @@ def _decode(hint: Any, node: Node, what: str, problems: Problems) -> Any:
 def _shape(option: Any) -> type[Any]:
     if get_origin(option) is list:
         return Items
-    return Mapping if get_origin(option) is dict or dataclasses.is_dataclass(option) else Text
+    return Entries if get_origin(option) is dict or dataclasses.is_dataclass(option) else Text
 
 
 def _scalar(option: Any, text: Text) -> Any:
@@ -91,7 +91,7 @@ def _scalar(option: Any, text: Text) -> Any:
     return text if option is str or text in get_args(option) else _INVALID
 
 
-def _collection(option: Any, node: Items | Mapping, what: str, problems: Problems) -> Any:
+def _collection(option: Any, node: Items | Entries, what: str, problems: Problems) -> Any:
     if isinstance(node, Items):
         items = (_decode(get_args(option)[0], item, f"each item of {what}", problems) for item in node)
         return [item for item in items if item is not _INVALID]
@@ -106,7 +106,7 @@ def _collection(option: Any, node: Items | Mapping, what: str, problems: Problem
     return _section(option, node, what, problems)
 
 
-def _section(section: type, node: Mapping, what: str, problems: Problems) -> Any:
+def _section(section: type, node: Entries, what: str, problems: Problems) -> Any:
     known = keys_of(section)
     values = {}
     misspelt: set[str] = set()
@@ -140,7 +140,7 @@ def _describe(option: Any) -> str:
 
 def _plain(node: Node) -> Any:
     """Settings that pass through to dbt keep their YAML types."""
-    if isinstance(node, Mapping):
+    if isinstance(node, Entries):
         return {str(name): _plain(value) for name, value in node.items()}
     if isinstance(node, Items):
         return [_plain(item) for item in node]

@@ -34,11 +34,11 @@ class Items(list["Node"]):
     place: Place
 
 
-class Mapping(dict[Text, "Node"]):
+class Entries(dict[Text, "Node"]):
     place: Place
 
 
-Node = Text | Items | Mapping
+Node = Text | Items | Entries
 
 
 def is_blank(node: Node) -> bool:
@@ -126,15 +126,15 @@ class _Builder:
         while not isinstance(event := next(self.stream), events.CollectionEndEvent):
             yield self.node(event, depth + 1)
 
-    def mapping(self, children: list[Node]) -> Mapping:
-        own, merged = Mapping(), Mapping()
+    def mapping(self, children: list[Node]) -> Entries:
+        own, merged = Entries(), Entries()
         places: dict[str, Place] = {}
         for key, value in zip(children[::2], children[1::2], strict=True):
             if not isinstance(key, Text):
                 self.problems.add(key, "a key must be text. Put quotes around a value that starts with '{' or '['.")
             elif key == "<<" and not key.quoted:
                 for other in reversed(value if isinstance(value, Items) else [value]):
-                    if isinstance(other, Mapping):
+                    if isinstance(other, Entries):
                         merged.update(other)
                     else:
                         self.problems.add(key, "'<<' can only merge mappings.")
@@ -142,4 +142,4 @@ class _Builder:
                 self.problems.add(key, f"duplicate key '{key}'; it first stands on line {places[key].line}.")
             else:
                 own[key], places[key] = value, key.place
-        return Mapping({**merged, **own}) if merged else own
+        return Entries({**merged, **own}) if merged else own

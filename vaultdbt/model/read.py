@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from vaultdbt.model.decode import decode
-from vaultdbt.model.document import Mapping, Node, Text, is_blank, read_document
+from vaultdbt.model.document import Entries, Node, Text, is_blank, read_document
 from vaultdbt.model.spec import Model
 from vaultdbt.problems import NOWHERE, Problems, UserError
 
@@ -21,7 +21,7 @@ def model_files(project: Path) -> list[Path]:
 
 
 def read_model(project: Path, problems: Problems) -> Model:
-    merged = Mapping()
+    merged = Entries()
     merged.place = NOWHERE
     readable = True
     for path in model_files(project):
@@ -37,22 +37,22 @@ def read_model(project: Path, problems: Problems) -> Model:
     return model
 
 
-def _read_mapping(path: Path, project: Path, problems: Problems) -> Mapping | None:
+def _read_mapping(path: Path, project: Path, problems: Problems) -> Entries | None:
     document = read_document(path, Path(os.path.relpath(path, project)).as_posix(), problems)
-    if document is None or isinstance(document, Mapping):
+    if document is None or isinstance(document, Entries):
         return document
     problems.add(document, "a model file must be a mapping of sections, such as 'hubs:' and 'sources:'.")
     return None
 
 
-def _merge(first: Mapping, second: Mapping, path: tuple[str, ...], problems: Problems) -> Mapping:
-    merged = Mapping(first)
+def _merge(first: Entries, second: Entries, path: tuple[str, ...], problems: Problems) -> Entries:
+    merged = Entries(first)
     merged.place = first.place
     for name, value in second.items():
         other, here = first.get(name), (*path, name)
         if other is None or is_blank(other):
             merged[name] = value
-        elif isinstance(other, Mapping) and isinstance(value, Mapping) and _may_span_files(here):
+        elif isinstance(other, Entries) and isinstance(value, Entries) and _may_span_files(here):
             merged[name] = _merge(other, value, here, problems)
         elif not is_blank(value) and not (len(here) == 3 and here[0] == "sources" and value == other):
             earlier = next(known for known in first if known == name)
@@ -64,10 +64,10 @@ def _may_span_files(path: tuple[str, ...]) -> bool:
     return len(path) == 1 or path[0] == "settings" or (path[0] == "sources" and path[2:] in ((), ("tables",)))
 
 
-def _inherit_settings(document: Mapping, path: Path, project: Path, problems: Problems, levels: int) -> None:
+def _inherit_settings(document: Entries, path: Path, project: Path, problems: Problems, levels: int) -> None:
     settings = document.get(Text("settings"))
-    shared_name = settings.get(Text("extends")) if isinstance(settings, Mapping) else None
-    if not isinstance(settings, Mapping) or not isinstance(shared_name, Text) or is_blank(shared_name):
+    shared_name = settings.get(Text("extends")) if isinstance(settings, Entries) else None
+    if not isinstance(settings, Entries) or not isinstance(shared_name, Text) or is_blank(shared_name):
         return
     shared_path = path.parent / shared_name
     if not levels:
@@ -82,8 +82,8 @@ def _inherit_settings(document: Mapping, path: Path, project: Path, problems: Pr
 
 
 def _overlay(base: Node | None, own: Node) -> Node:
-    if not (isinstance(base, Mapping) and isinstance(own, Mapping)):
+    if not (isinstance(base, Entries) and isinstance(own, Entries)):
         return own
-    merged = Mapping({**base, **{name: _overlay(base.get(name), value) for name, value in own.items()}})
+    merged = Entries({**base, **{name: _overlay(base.get(name), value) for name, value in own.items()}})
     merged.place = own.place
     return merged

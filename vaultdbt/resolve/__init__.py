@@ -8,15 +8,17 @@ from vaultdbt.problems import Problems
 from vaultdbt.resolve.bridges import add_bridges
 from vaultdbt.resolve.business import add_hierarchies, add_queries
 from vaultdbt.resolve.context import Context
+from vaultdbt.resolve.cycles import check_cycles
 from vaultdbt.resolve.entities import read_entities
 from vaultdbt.resolve.keyed import add_keyed_tables
 from vaultdbt.resolve.mappings import map_sources
 from vaultdbt.resolve.marts import add_marts
+from vaultdbt.resolve.name_clashes import check_name_clashes
 from vaultdbt.resolve.pits import add_pits
 from vaultdbt.resolve.satellites import add_satellites
+from vaultdbt.resolve.settings_checks import check_settings
 from vaultdbt.resolve.tables import ResultView, Vault
 from vaultdbt.resolve.views import add_result_views, add_views
-from vaultdbt.resolve.whole import check_whole
 
 
 def load_vault(project: Path) -> Vault:
@@ -39,7 +41,9 @@ def resolve(model: Model, problems: Problems) -> Vault:
     add_marts(context, entities, satellites)
     if model.settings.result_views:
         add_result_views(context)
-    check_whole(context)
+    check_cycles(context)
+    check_settings(context)
+    check_name_clashes(context)
     problems.raise_any()
     tables = context.tables
     hidden = {view.table.name for view in tables.values() if isinstance(view, ResultView)}

@@ -7,7 +7,7 @@ from typing import Any
 
 from vaultdbt.importing.column_types import type_or_text
 from vaultdbt.importing.schema import ForeignKey, Schema, SourceColumn, SourceTable
-from vaultdbt.model.document import Items, Mapping, Text, is_blank, read_document
+from vaultdbt.model.document import Entries, Items, Text, is_blank, read_document
 from vaultdbt.problems import Problems, UserError, did_you_mean, place_of
 
 _NOT_SOURCES = {"target", "dbt_packages", "vault", "logs"}
@@ -16,7 +16,7 @@ _COMBINATIONS = ("combination_of_columns", "column_list", "column_names")
 
 
 def read_dbt_sources(path: Path, wanted: str | None, dialect: str, source: str, project: Path) -> Schema:
-    found: dict[str, list[Mapping]] = {}
+    found: dict[str, list[Entries]] = {}
     problems = Problems()
     for file in _yaml_files(path):
         for entry in _mappings(read_document(file, str(file), problems), "sources"):
@@ -50,7 +50,7 @@ class _Reader:
         self.name, self.dialect, self.schema = name, dialect, Schema(in_warehouse=True)
         self.identifiers: dict[str, str] = {}
 
-    def read(self, entries: list[Mapping]) -> Schema:
+    def read(self, entries: list[Entries]) -> Schema:
         tables = [(entry, table) for entry in entries for table in _mappings(entry, "tables")]
         self.identifiers = {_text(t, "name"): self._constant(t, "identifier") or _text(t, "name") for _, t in tables}
         homes = {id(entry): self._constant(entry, "schema") or self.name for entry in entries}
@@ -65,14 +65,14 @@ class _Reader:
             self._read_table(self.schema.add(table), section)
         return self.schema
 
-    def _constant(self, section: Mapping, key: str) -> str:
+    def _constant(self, section: Entries, key: str) -> str:
         text = _text(section, key)
         if "{{" not in text and "{%" not in text:
             return text
         self.schema.notes.append(f"{place_of(text)}: '{key}' is Jinja, which was not run. Set it in the model.")
         return ""
 
-    def _read_table(self, table: SourceTable, section: Mapping) -> None:
+    def _read_table(self, table: SourceTable, section: Entries) -> None:
         for entry in _mappings(section, "columns"):
             name, written = _text(entry, "name"), _text(entry, "data_type")
             type_ = type_or_text(written, self.dialect, f"{table.name}.{name}", self.schema.notes) if written else None
@@ -111,16 +111,16 @@ class _Reader:
                 self.schema.notes.append(f"{table.name}: no link for {', '.join(columns)}, as {cause}.")
 
 
-def _rules(section: Mapping) -> Iterator[tuple[str, Any]]:
+def _rules(section: Entries) -> Iterator[tuple[str, Any]]:
     """Each constraint and test, with its arguments. A test of only some rows says nothing about keys."""
     for constraint in _mappings(section, "constraints"):
         yield _text(constraint, "type"), constraint
     for test in [*_items(section, "tests"), *_items(section, "data_tests")]:
         if isinstance(test, Text):
             yield test.rpartition(".")[2], None
-        elif isinstance(test, Mapping) and test:
+        elif isinstance(test, Entries) and test:
             name, body = (_text(test, "test_name"), test) if "test_name" in test else next(iter(test.items()))
-            arguments = {**body, **_mapping(body, "arguments")} if isinstance(body, Mapping) else {}
+            arguments = {**body, **_mapping(body, "arguments")} if isinstance(body, Entries) else {}
             if name == "relationships" or not ("where" in arguments or "where" in _mapping(arguments, "config")):
                 yield name.rpartition(".")[2], arguments
 
@@ -141,11 +141,11 @@ def _items(section: Any, key: str) -> list[Any]:
 
 def _mapping(section: Any, key: str) -> dict[Text, Any]:
     value = _value(section, key)
-    return value if isinstance(value, Mapping) else {}
+    return value if isinstance(value, Entries) else {}
 
 
-def _mappings(section: Any, key: str) -> list[Mapping]:
-    return [item for item in _items(section, key) if isinstance(item, Mapping)]
+def _mappings(section: Any, key: str) -> list[Entries]:
+    return [item for item in _items(section, key) if isinstance(item, Entries)]
 
 
 def _texts(section: Any, key: str) -> tuple[str, ...]:

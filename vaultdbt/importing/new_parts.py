@@ -13,12 +13,12 @@ from vaultdbt.problems import UserError
 _FIXED = ("key", "hubs", "dependent_keys", "driving_key")
 
 
-def keep_unseen(proposal: Proposal, model: spec.Model, memory: Memory) -> None:
+def keep_new_parts(proposal: Proposal, model: spec.Model, memory: Memory) -> None:
     is_fresh = model.sources.keys().isdisjoint(proposal.additions["sources"])
     offered = {} if is_fresh else {path: value for path, parts in memory.items() for value in parts.get("was", [])}
     now: dict[str, str] = {}
     _check_shared(proposal, model, offered)
-    proposal.additions = _unseen(proposal.additions, (), offered, now, proposal.notes) or {}
+    proposal.additions = _new_parts(proposal.additions, (), offered, now, proposal.notes) or {}
     for path in offered:
         parent = path.rpartition("/")[0]
         if path not in now and (parent in now or not parent):
@@ -41,7 +41,9 @@ def _check_shared(proposal: Proposal, model: spec.Model, offered: dict[str, str]
             del proposal.additions[kind][name]
 
 
-def _unseen(value: Any, steps: tuple[str, ...], offered: dict[str, str], now: dict[str, str], notes: list[str]) -> Any:
+def _new_parts(
+    value: Any, steps: tuple[str, ...], offered: dict[str, str], now: dict[str, str], notes: list[str]
+) -> Any:
     """None if all of it was offered before."""
     path = "/".join(steps)
     is_fixed = (
@@ -56,7 +58,7 @@ def _unseen(value: Any, steps: tuple[str, ...], offered: dict[str, str], now: di
     if steps:
         now[path] = ""
     entries = value if isinstance(value, dict) else {name: name for name in value}
-    found = {name: _unseen(entry, (*steps, name), offered, now, notes) for name, entry in entries.items()}
+    found = {name: _new_parts(entry, (*steps, name), offered, now, notes) for name, entry in entries.items()}
     found = {name: entry for name, entry in found.items() if entry is not None}
     if path in offered and not found:
         return None
