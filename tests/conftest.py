@@ -1,6 +1,7 @@
 import pytest
 from click.testing import CliRunner
 
+from vaultdbt.changes.lock import read_lock
 from vaultdbt.cli import main
 from vaultdbt.scaffold import scaffold
 
@@ -43,6 +44,10 @@ class Folder:
 
     def run(self, command, *arguments):
         return CliRunner().invoke(main, [command, str(self.path), *arguments], catch_exceptions=False)
+
+    def rehash_marks(self):
+        [lock] = read_lock(self.path)
+        return {name: table.rehash for name, table in lock.tables.items() if table.rehash}
 
     def files(self):
         return {

@@ -16,6 +16,7 @@ EDITS = {
     "a widened type": (["total: int", "total: bigint"], {"sat_order": "in_place"}),
     "a narrowed type": (["total: int", "total: smallint"], {"sat_order": SPLITS}),
     "another calendar": (["{anchor: customer}", "{anchor: customer, every: week}"], {"pit_customer": "rebuilt"}),
+    "another end": (["{anchor: customer}", "{anchor: customer, end: 2030-01-01}"], {"pit_customer": "in_place"}),
     "a removed satellite": ([ORDER, ""], {"sat_order": "retired"}),
     "another table name": (["          order: {", "          sale: {"], {"sat_order": SPLITS, "sat_sale": "new_table"}),
     "a rename in place": (
@@ -65,9 +66,43 @@ def test_a_key_that_cannot_be_worked_out_again_is_not_rehashed(folder):
     assert "hub_customer: would split history" in folder.run("generate", "--rehash").stderr
 
 
-def test_a_lock_file_of_format_1_still_opens(folder):
-    shutil.copy(Path(__file__).parent / "format_1.lock", folder.path / "vault.lock")
+def test_the_json_of_a_change_has_its_documented_keys(folder):
+    changes = json.loads(folder.run("plan", "--json").stdout)["changes"]
+    assert list(changes[0]) == ["table", "effect", "what", "way_forward"]
+
+
+def use_lock(folder, sample):
+    shutil.copy(Path(__file__).parent / sample, folder.path / "vault.lock")
+
+
+@pytest.mark.parametrize("sample", ["format_1.lock", "format_2.lock"])
+def test_a_lock_file_of_each_format_still_opens(folder, sample):
+    use_lock(folder, sample)
     assert folder.run("plan").stdout == "Nothing changes for stored data.\n"
+    folder.run("generate")
+    assert (folder.path / "vault.lock").read_text() == (Path(__file__).parent / "format_2.lock").read_text()
+
+
+@pytest.mark.parametrize(("edit", "effects"), EDITS.values(), ids=EDITS)
+def test_an_edit_is_judged_alike_against_format_1(folder, edit, effects):
+    use_lock(folder, "format_1.lock")
+    folder.edit(*edit)
+    changes = json.loads(folder.run("plan", "--json").stdout)["changes"]
+    assert {(change["table"], change["effect"]) for change in changes} == set(effects.items())
+
+
+def test_format_1_keeps_its_rehash_marks_and_calendars(folder):
+    folder.edit(
+        *EDITS["another hash recipe"][0],
+        "{anchor: customer}",
+        "{anchor: customer, start: 2026-01-01, end: 2030-01-01, keep: {month: 3, day: 7}}\n"
+        "bridges:\n  buyers: {anchor: order, path: [buyer]}",
+    )
+    use_lock(folder, "format_1_rehashed.lock")
+    marks = folder.rehash_marks()
+    assert folder.run("plan").stdout == "Nothing changes for stored data.\n"
+    assert folder.run("generate").exit_code == 0
+    assert len(marks) == 6 and folder.rehash_marks() == marks
 
 
 @pytest.mark.parametrize(("text", "cause"), [("<<<<<<< HEAD", "is damaged"), ('{"format": 99}', "a newer vaultdbt")])

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from vaultdbt.changes.format_1 import migrated
 from vaultdbt.changes.lock import Lock, LockedTable, digest
 from vaultdbt.model.types import widens
 from vaultdbt.resolve.tables import Vault
@@ -30,40 +31,67 @@ class Change:
         return f"{self.table}: {self.what}"
 
 
-def plan(vault: Vault, old: Lock | None, new: Lock) -> list[Change]:
-    before = old.tables if old else {}
-    former = {name: vault.tables[name].renamed_from for name in new.tables if name not in before}
-    renamed = {old_name: name for name, old_name in former.items() if old_name and old_name in before}
-    before = {renamed.get(name, name): table for name, table in before.items()}
-    changes = [Change(name, "in_place", f"renamed in place from {old_name}.") for old_name, name in renamed.items()]
+def plan(vault: Vault, old: list[Lock], new: Lock) -> list[Change]:
+    """A warehouse may hold what either side of a merge loaded, so the model is compared with each."""
+    sides = _sides(vault, old) or [Lock(new.recipe, {})]
+    changes = list(dict.fromkeys(change for side in sides for change in _changes(vault, side, new)))
+    known = [name for name in new.tables if any(_locked_as(side, vault, name) for side in sides)]
+    return changes + _rehashed_children(changes, new, known)
+
+
+def mark_rehashes(vault: Vault, old: list[Lock], new: Lock, changes: list[Change]) -> None:
+    """Carries marks over, and sets a new one on each table that `changes` lets be rehashed."""
+    sides, rehashed = _sides(vault, old), {change.table for change in changes if change.can_rehash}
+    for name, table in new.tables.items():
+        marks = {locked.rehash for side in sides if (locked := _locked_as(side, vault, name)) and locked.rehash}
+        # A warehouse that has had one side's rehash still lacks the other's.
+        table.rehash = digest(sorted(marks)) if len(marks) > 1 else next(iter(marks), "")
+        if name in rehashed or (rehashed and table.kind == "stage"):
+            table.rehash = digest([table.rehash, new.recipe, table.hash_input, table.parents])
+
+
+def _sides(vault: Vault, old: list[Lock]) -> list[Lock]:
+    sides = [migrated(side, vault) for side in old]
+    if len(sides) > 1:
+        # Where one branch renamed a table that the other changed, git gives that other side both names.
+        for side in sides:
+            for table in vault.tables.values():
+                if table.renamed_from in side.tables:
+                    side.tables.pop(table.name, None)
+    return sides
+
+
+def _locked_as(old: Lock, vault: Vault, name: str) -> LockedTable | None:
+    return old.tables.get(name) or old.tables.get(vault.tables[name].renamed_from or "")
+
+
+def _changes(vault: Vault, old: Lock, new: Lock) -> list[Change]:
+    successors = {former: name for name in new.tables if (former := vault.tables[name].renamed_from)}
+    renamed = {former: name for former, name in successors.items() if former in old.tables and name not in old.tables}
+    before = {renamed.get(name, name): table for name, table in old.tables.items()}
+    # After a merge, one branch's satellite may name a parent that the other has renamed.
+    parent_names = {former: name for former, name in successors.items() if former not in before}
+    changes = [Change(name, "in_place", f"renamed in place from {former}.") for former, name in renamed.items()]
     added = [name for name in new.tables if name not in before]
     reordered = {name for name, table in new.tables.items() if name in before and _is_reordered(before[name], table)}
+    traits = ", ".join(trait for trait, value in new.recipe.items() if old.recipe.get(trait) != value)
     for name, table in new.tables.items():
-        if name in added:
+        if name not in before:
             sources = f" that backfills from {', '.join(table.feeds)}" if table.feeds else ""
             changes.append(Change(name, "new_table", f"new table{sources}."))
         elif table.definition != before[name].definition:
             changes.append(Change(name, "rebuilt", "rebuilt on the next run."))
-        elif not table.definition and old:
-            recipe = [trait for trait, value in new.recipe.items() if old.recipe.get(trait) != value]
-            changes += _key_changes(name, before[name], table, recipe, renamed)
+        elif table.end != before[name].end:
+            until = f"end at {table.end}" if table.end else "have no end"
+            changes.append(Change(name, "in_place", f"its snapshots now {until}."))
+        elif not table.definition:
+            recipe = "" if table.recipe == before[name].recipe else traits or "on another branch"
+            changes += _key_changes(name, before[name], table, recipe, parent_names)
             changes += _feed_changes(name, before[name], table, bool(reordered & {name, *table.parents}))
             changes += _column_changes(name, before[name], table, bool(recipe))
     for name in sorted(before.keys() - new.tables.keys()):
         changes.append(_removal(name, before[name], [n for n in added if new.tables[n].kind == before[name].kind]))
-    return changes + _rehashed_children(changes, new, added)
-
-
-def mark_rehashes(vault: Vault, old: Lock | None, new: Lock, changes: list[Change]) -> None:
-    """Carries marks over, and sets a new one on each table that `changes` lets be rehashed."""
-    before = old.tables if old else {}
-    for name, table in new.tables.items():
-        previous = before.get(name) or before.get(vault.tables[name].renamed_from or "")
-        table.rehash = previous.rehash if previous else ""
-    rehashed = {change.table for change in changes if change.can_rehash}
-    for name, table in new.tables.items():
-        if name in rehashed or (rehashed and table.kind == "stage"):
-            table.rehash = digest([table.rehash, new.recipe, table.hash_input, table.parents])
+    return changes
 
 
 def _needs_rehash(name: str, what: str) -> Change:
@@ -82,7 +110,7 @@ def _removal(name: str, table: LockedTable, successors: list[str]) -> Change:
 
 
 def _key_changes(
-    name: str, old: LockedTable, new: LockedTable, recipe: list[str], renamed: dict[str, str]
+    name: str, old: LockedTable, new: LockedTable, recipe: str, renamed: dict[str, str]
 ) -> Iterator[Change]:
     parents = [renamed.get(parent, parent) for parent in old.parents]
     if _is_reordered(old, new):
@@ -98,7 +126,7 @@ def _key_changes(
         else:
             yield Change(name, "splits_history", what, _NEW_TABLE)
     elif recipe and new.kind != "stage":
-        yield _needs_rehash(name, f"the hash recipe changed ({', '.join(recipe)}).")
+        yield _needs_rehash(name, f"the hash recipe changed ({recipe}).")
     for setting, value in new.versioning.items():
         was = old.versioning.get(setting, value)
         # A driving key's columns may be renamed or moved, as long as it is not both.
@@ -125,11 +153,11 @@ def _key_columns(table: LockedTable) -> list[list[str]]:
 
 def _gains_case(old: LockedTable, new: LockedTable) -> bool:
     """Stored keys are upper-cased, so their letter case cannot be had back."""
-    return str(new.hash_input).count("case-sensitive") > str(old.hash_input).count("case-sensitive")
+    return " ".join(new.hash_input).count("case-sensitive") > " ".join(old.hash_input).count("case-sensitive")
 
 
 def _feed_changes(name: str, old: LockedTable, new: LockedTable, is_reordered: bool) -> Iterator[Change]:
-    for feed in old.feeds.keys() - new.feeds.keys():
+    for feed in sorted(old.feeds.keys() - new.feeds.keys()):
         yield Change(name, "retired", f"no longer reads {feed}. What that loaded stays.")
     for feed, now in new.feeds.items():
         was = old.feeds.get(feed)
@@ -186,10 +214,10 @@ def _column_changes(name: str, old: LockedTable, new: LockedTable, recipe_change
             yield Change(name, "new_versions" if versioned and not marks else "retired", what)
 
 
-def _rehashed_children(changes: list[Change], new: Lock, added: list[str]) -> list[Change]:
+def _rehashed_children(changes: list[Change], new: Lock, known: list[str]) -> list[Change]:
     rehashed = {change.table for change in changes if change.can_rehash}
     return [
         _needs_rehash(name, f"the hashes of {table.parents[0]} change.")
-        for name, table in new.tables.items()
-        if table.kind == "satellite" and table.parents[0] in rehashed and name not in (*rehashed, *added)
+        for name in known
+        if (table := new.tables[name]).kind == "satellite" and table.parents[0] in rehashed and name not in rehashed
     ]

@@ -116,11 +116,13 @@ def generate(folder: Path, check: bool, accept: tuple[str, ...], rehash: bool, o
         )
     if not check:
         generation.write(overwrite)
-    for change in generation.changes:
-        if rehash and change.can_rehash:
-            click.echo(f"{change.table}: waits for `vaultdbt rehash` in each warehouse.")
-        elif change.effect != "new_table":
-            click.echo(f"{change.table}: {change.what}")
+    waits = "waits for `vaultdbt rehash` in each warehouse."
+    for line in dict.fromkeys(
+        f"{change.table}: {waits if rehash and change.can_rehash else change.what}"
+        for change in generation.changes
+        if change.effect != "new_table"
+    ):
+        click.echo(line)
     files = generation.files
     written = counted(len(files.write) + len(generation.unstamped), "file")
     click.echo(
