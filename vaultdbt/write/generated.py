@@ -8,6 +8,7 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
+from vaultdbt.changes.conflicts import sides_of
 from vaultdbt.checksum import checksum
 from vaultdbt.dbt_project import DbtProject
 
@@ -29,7 +30,17 @@ def stamped(path: PurePosixPath, text: str) -> str:
 
 
 def is_users(path: Path) -> bool:
-    return path.exists() and not _HEADER.match(read_if_there(path) or "")
+    return path.exists() and not _is_ours(read_if_there(path) or "")
+
+
+def _is_ours(text: str) -> bool:
+    return bool(_HEADER.match(text)) or all(_HEADER.match(side) for side in sides_of(text))
+
+
+def _is_edited(text: str) -> bool:
+    """A merge conflict is no edit, though git has mixed the text so that no checksum fits."""
+    header = _HEADER.match(text)
+    return header is not None and header[1] != checksum(text[header.end() :], 12) and len(sides_of(text)) == 1
 
 
 def compare(project: DbtProject, files: dict[PurePosixPath, str]) -> Changes:
@@ -43,20 +54,20 @@ def compare(project: DbtProject, files: dict[PurePosixPath, str]) -> Changes:
     for path in sorted(present | files.keys(), key=str):
         wanted = stamped(path, files[path]) if path in files else None
         found = read_if_there(project.folder / path)
-        header = _HEADER.match(found or "")
         if found == wanted:
             changes.unchanged += 1
             continue
-        if found and not header and wanted is None:
+        is_ours = _is_ours(found or "")
+        if not is_ours and wanted is None:
             continue
-        if found and not header:
+        if found and not is_ours:
             changes.in_the_way[path] = "was not written by vaultdbt"
-        elif found and header and header[1] != checksum(found[header.end() :], 12):
+        elif found and _is_edited(found):
             changes.in_the_way[path] = "was edited by hand"
-        if wanted is not None:
-            changes.write[path] = wanted
-        elif header:
+        if wanted is None:
             changes.remove.append(path)
+        else:
+            changes.write[path] = wanted
     return changes
 
 
