@@ -9,6 +9,7 @@ ENGINES = ("duckdb", "spark", "databricks")
 
 def pytest_addoption(parser):
     parser.addoption("--engine", choices=ENGINES, help="Run only the tests that use a warehouse, on this one.")
+    parser.addoption("--dbt", help="Run the loads on DuckDB with this dbt program, such as dbt 2.0.")
     parser.addoption("--histories", type=int, default=120, help="How many histories the property tests draw.")
 
 
@@ -24,7 +25,8 @@ def pytest_generate_tests(metafunc):
 
 def pytest_collection_modifyitems(config, items):
     chosen = config.getoption("engine")
-    wanted = {chosen} if chosen else {None, "duckdb", *["databricks"] * all(map(os.environ.get, Workspace.VARIABLES))}
+    workspace = ["databricks"] if all(map(os.environ.get, Workspace.VARIABLES)) else []
+    wanted = {chosen} if chosen else {None, "duckdb", *workspace}
     items[:] = [
         item for item in items if getattr(getattr(item, "callspec", None), "params", {}).get("engine") in wanted
     ]

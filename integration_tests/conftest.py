@@ -27,7 +27,7 @@ def quick_dbt():
 def engine(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp(request.param)
     if request.param == "duckdb":
-        yield DuckDb(folder)
+        yield DuckDb(folder, request.config.getoption("dbt"))
     elif request.param == "databricks":
         yield Workspace()
     else:

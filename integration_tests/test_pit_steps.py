@@ -49,8 +49,8 @@ def grow(project, settings):
     project.define(model)
     project.dbt("run", vault_sources="hr")
     for name in ("pit_person", "pit_spans"):
-        (compiled,) = (project.folder / "target" / "compiled").rglob(f"{name}.sql")
-        assert "An earlier snapshot stands in" in compiled.read_text()
+        (sent,) = (project.folder / "target" / "run").rglob(f"{name}.sql")
+        assert "An earlier snapshot stands in" in sent.read_text()
 
 
 def test_new_snapshots_build_on_the_last(project):

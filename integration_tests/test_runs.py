@@ -173,7 +173,7 @@ def test_a_long_history_keeps_the_ledger_small_and_still_finds_a_late_row(projec
     )
     project.dbt("run")
     (state,) = project.sql("select state from $vault_ledger where table_name = 'sat_order'")[0]
-    assert len(json.loads(state)["feeds"]["erp.orders"]["periods"]) < 60
+    assert len(json.loads(state)["feeds"]["erp.orders"]["slices"]) < 60
     project.deliver("orders", [["NEW", day(1), "C1", "open"]])
     status = json.loads(project.cli("status", str(project.folder), "--json").output)
     assert {row["rows_to_read"] for row in status if row["feed"] == "erp.orders"} == {1}
@@ -257,7 +257,7 @@ def test_the_ledger_is_tidied_without_losing_its_latest_entries(project):
 
 
 @only_duckdb
-def test_a_column_name_cannot_end_the_raw_block_around_a_load(project):
+def test_a_column_name_that_looks_like_jinja_stays_a_name(project):
     name = "{% endraw %}{{ 1 / 0 }}"
     orders = ORDERS_ALONE | {"satellites": {"order": {"parent": "order", "columns": [name]}}}
     orders["columns"] = orders["columns"] | {name: "string"}

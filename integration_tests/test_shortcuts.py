@@ -35,8 +35,8 @@ sources:
 """
 
 
-def compiled(project, name):
-    (path,) = (project.folder / "target" / "compiled").rglob(f"{name}.sql")
+def sent(project, name):
+    (path,) = (project.folder / "target" / "run").rglob(f"{name}.sql")
     return path.read_text()
 
 
@@ -51,7 +51,7 @@ def test_a_hierarchy_and_a_bridge_are_written_only_when_their_inputs_change(proj
     project.deliver("people", [["D", "C", day(3, 12)]])
     project.dbt("run")
     assert project.sql("select path from $hier_staff where is_root and is_leaf") == [("A > B > C > D",)]
-    assert "_vault_to > timestamp '2026-01-04" in compiled(project, "bridge_bosses")
+    assert re.findall(r"2026-01-\d+", sent(project, "bridge_bosses")) == ["2026-01-04"]
     grown = project.contents("hier_staff", "bridge_bosses")
     assert project.dbt("run", "--select", *grown, "--full-refresh").messages["hier_staff"] != "nothing new"
     assert project.contents(*grown) == grown and len(grown["bridge_bosses"]) == 15
@@ -72,7 +72,7 @@ def test_a_small_delivery_finds_stored_keys_that_lack_a_part(project):
     project.dbt("run")
     project.deliver("pairs", [[*key, day(2)] for key in [*lacking, ["B", None]]])
     project.dbt("run")
-    assert "semi join delivered on hub." in compiled(project, "hub_pair")
+    assert "semi join delivered on stored." in sent(project, "hub_pair")
     rows = project.sql("select left_part, right_part, load_date from $hub_pair where left_part || right_part is null")
     assert sorted(rows, key=repr) == [("A", None, day(1)), ("B", None, day(2)), (None, "A", day(1))]
 

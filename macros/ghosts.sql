@@ -25,7 +25,7 @@
     {% if type == 'string' %}
         {{ return(vault_text(text)) }}
     {% elif type == 'timestamp' %}
-        {{ return(vault_instant(vault_micros(modules.datetime.datetime.fromisoformat(text)))) }}
+        {{ return(vault_instant(vault_micros(vault_parse_moment(text)))) }}
     {% elif type == 'binary' %}
         {{ return(vault_sql('bytes', vault_text(text))) }}
     {% endif %}

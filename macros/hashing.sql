@@ -52,9 +52,9 @@
     {{ return('trim(both ' ~ vault_text(vault_settings().recipe.trim) ~ ' from ' ~ text ~ ')') }}
 {% endmacro %}
 
-{# DuckDB first asks whether the text is ASCII. It is if `whole` is, which is cheaper to ask of. #}
+{# By Unicode's full mapping. `whole` is a text that holds this one, and is cheaper to look at. #}
 {% macro vault_upper(text, whole=none) %}
-    {{ return(vault_sql('upper', text, whole or text)) }}
+    {{ return(adapter.dispatch('vault_upper')(text, whole or text)) }}
 {% endmacro %}
 
 {# An untyped key as hubs store and hash it: trimmed, upper-cased, and NULL if blank. #}
@@ -64,9 +64,9 @@
     {% set trimmed = vault_trim(value) if type == 'string' else vault_value_text(value, type, recipe) %}
     {% set has_letters = type in ('string', 'boolean') %}
     {% set text = vault_upper(trimmed, value if type == 'string' else none) if has_letters and recipe.upper_case_keys and not case_sensitive else trimmed %}
-    {% if type != 'string' or not recipe.blank_is_null %}{{ return(text) }}{% endif %}
+    {% if type != 'string' or not recipe.blank_is_null %}{{ return(vault_indent(text, 8)) }}{% endif %}
     {# Spark works a key out once more to filter on it. In this form, the filter mostly needs only the first comparison. #}
-    {{ return('case when ' ~ value ~ " between '!' and '~' or " ~ trimmed ~ " <> '' then coalesce(" ~ text ~ ", '') end") }}
+    {{ return(vault_indent(vault_case([[value ~ " between '!' and '~' or " ~ trimmed ~ " <> ''", 'coalesce(' ~ text ~ ", '')"]]), 8)) }}
 {% endmacro %}
 
 {# What is hashed for a key: its parts, given as [column, type] pairs, escaped and joined. NULL if all are. #}
@@ -79,39 +79,38 @@
     {% endfor %}
     {% for mark in (separator or '') | unique if mark != '|' %}{% do escapes.append([mark, '\\' ~ mark]) %}{% endfor %}
     {% for column, type in parts %}
-        {% set value = vault_quote(column) %}
+        {% set value = vault_name(column) %}
         {% set text = vault_key_part(value, type) if type == 'boolean' else vault_value_text(value, type, recipe) %}
         {% do columns.append(value ~ ' is not null') %}
         {% do texts.append(vault_enclose(vault_escape(text, escapes) if type == 'string' or separator else text, recipe)) %}
         {% do pieces.append('coalesce(' ~ texts[-1] ~ ', ' ~ vault_text(recipe.null_token) ~ ')') %}
     {% endfor %}
     {% set text = vault_strip(texts[0] if texts | length == 1 else
-        'case when ' ~ columns | join(' or ') ~ ' then ' ~ vault_join(pieces, separator or recipe.separator) ~ ' end', recipe
+        vault_case([[columns | join(' or '), vault_join(pieces, separator or recipe.separator)]]), recipe
     ) %}
     {% if width %}
         {% set too_long = vault_message("the key '{}' is longer than its integration key's width of " ~ width ~ '.', [text]) %}
-        {{ return('case when length(' ~ text ~ ') > ' ~ width ~ ' then ' ~ vault_sql('fail', too_long)
-            ~ ' else rpad(' ~ text ~ ', ' ~ width ~ ", ' ') end") }}
+        {{ return(vault_case([['length(' ~ text ~ ') > ' ~ width, vault_sql('fail', too_long)]], 'rpad(' ~ text ~ ', ' ~ width ~ ", ' ')")) }}
     {% endif %}
     {{ return(text) }}
 {% endmacro %}
 
 {% macro vault_hash_key(parts, separator=none, width=none) %}
     {% if not execute %}{{ return('') }}{% endif %}
-    {{ return('coalesce(' ~ vault_digest(vault_key_text(parts, separator, width)) ~ ', ' ~ vault_zero_key() ~ ')') }}
+    {{ return(vault_indent(vault_call('coalesce', [vault_digest(vault_key_text(parts, separator, width)), vault_zero_key()]), 8)) }}
 {% endmacro %}
 
 {#
-    The hash of a payload, given as {column: type}. `names` holds the first names of renamed columns,
-    and `values` other SQL to take a column's value from.
+    The hash of a payload, given as {column: type}. `names` holds the first names of renamed columns, and `values`
+    other SQL to take a column's value from. Where the column `deleted` is true, it is the zero key.
 #}
-{% macro vault_hashdiff(payload, names={}, values={}, recipe=none) %}
+{% macro vault_hashdiff(payload, names={}, values={}, deleted=none, recipe=none) %}
     {% if not execute %}{{ return('') }}{% endif %}
     {% set recipe = recipe or vault_settings().recipe %}
     {% set named, pieces, present = [], [], [] %}
     {% for column, type in payload.items() %}{% do named.append([names.get(column, column).lower(), column, type]) %}{% endfor %}
-    {% for name, column, type in (named | sort if recipe.sorted_payload else named) %}
-        {% set value = values.get(column) or vault_quote(column) %}
+    {% for name, column, type in (named | sort(attribute='0', case_sensitive=true) if recipe.sorted_payload else named) %}
+        {% set value = values.get(column) or vault_name(column) %}
         {% set text = vault_value_text(value, type, recipe) %}
         {% set text = vault_trim(text) if recipe.trim_payload else text %}
         {% set text = vault_escape(text, recipe.escapes) if type == 'string' or vault_is_nested(type) else text %}
@@ -125,15 +124,13 @@
         {% do present.append(value ~ ' is not null') %}
     {% endfor %}
     {% set hash = vault_digest(vault_strip(vault_join(pieces, recipe.separator), recipe), recipe) %}
-    {% if recipe.empty_payload_is_zero and present %}
-        {{ return('case when ' ~ present | join(' or ') ~ ' then ' ~ hash ~ ' else ' ~ vault_zero_key() ~ ' end') }}
-    {% endif %}
-    {{ return(hash) }}
+    {% set hash = vault_case([[present | join(' or '), hash]], vault_zero_key()) if recipe.empty_payload_is_zero and present else hash %}
+    {{ return(vault_indent(vault_case([[deleted, vault_zero_key()]], hash) if deleted else hash, 4)) }}
 {% endmacro %}
 
 {# Tells rows apart by every byte, whatever recipe the vault's own hashes follow. #}
 {% macro vault_row_hash(columns, values={}) %}
-    {{ return(vault_hashdiff(columns, {}, values, vault_settings().row_recipe)) }}
+    {{ return(vault_hashdiff(columns, values=values, recipe=vault_settings().row_recipe)) }}
 {% endmacro %}
 
 {# An aggregate: the hash of a multi-active set, from the hashdiffs of its distinct rows. #}
@@ -154,7 +151,7 @@
 
 {# Leaves NULL pieces out. #}
 {% macro vault_join(pieces, separator) %}
-    {{ return('concat_ws(' ~ vault_text(separator) ~ ',\n            ' ~ pieces | join(',\n            ') ~ ')' if pieces else "''") }}
+    {{ return(vault_call('concat_ws', [vault_text(separator)] + pieces) if pieces else "''") }}
 {% endmacro %}
 
 {% macro vault_enclose(text, recipe) %}

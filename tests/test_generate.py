@@ -148,7 +148,6 @@ def test_text_stays_text_in_jinja_and_yaml(text):
         )
 
     assert render(f"{{{{ {escaping.jinja_literal(text)} }}}}") == text
-    assert json.loads(render(f"{{{{ {escaping.jinja_json(text)} }}}}")) == text
     assert render(yaml.safe_load(escaping.yaml_text(text))) == text
 
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import contextmanager
 from datetime import UTC, date, datetime
 from decimal import Decimal
 
@@ -22,6 +23,8 @@ def plain(value):
 
 
 class Engine:
+    program = None
+
     def rows(self, sql):
         return [tuple(map(plain, row)) for row in self.run(sql)]
 
@@ -43,7 +46,8 @@ class Engine:
         if type_ == "binary":
             return f"unhex('{value}')"
         text = str(value).lower() if isinstance(value, bool) else str(value)
-        text += "Z" * (type_ == "timestamp" and isinstance(value, date) and self.dialect != "duckdb")
+        if type_ == "timestamp" and isinstance(value, date) and self.dialect != "duckdb":
+            text += "Z"
         assert isinstance(value, str | bool | float | Decimal | date)
         return self.text(text) if type_ == "string" else f"cast({self.text(text)} as {self.type(type_)})"
 
@@ -51,9 +55,21 @@ class Engine:
 class DuckDb(Engine):
     name = dialect = "duckdb"
 
-    def __init__(self, folder):
-        self.path = str(folder / "warehouse.duckdb")
-        self.connection = duckdb.connect(self.path)  # dbt runs in this process, so both share the open database
+    def __init__(self, folder, program=None):
+        """`program` is another dbt than the one in this process."""
+        self.path, self.program = str(folder / "warehouse.duckdb"), program
+        if program:  # it may have an older DuckDB
+            duckdb.connect(self.path, config={"storage_compatibility_version": "v1.4.0"}).close()
+        self.connection = duckdb.connect(self.path)  # a dbt in this process shares the open database
+
+    @contextmanager
+    def released(self):
+        """Lets another process open the database."""
+        self.connection.close()
+        try:
+            yield
+        finally:
+            self.connection = duckdb.connect(self.path)
 
     def output(self, schema):
         return {"type": "duckdb", "path": self.path, "schema": schema, "threads": 2}

@@ -2,16 +2,19 @@
 
 import json
 import uuid
-from dataclasses import dataclass
+from contextlib import nullcontext
 from datetime import datetime, timedelta
+from unittest import mock
 
 from click.testing import CliRunner
-from dbt.cli.main import dbtRunner
 from ruamel.yaml import YAML
 
+from integration_tests.harness.dbt_runs import run_in_process, run_program
 from vaultdbt.cli import main
 from vaultdbt.dbt_project import read_dbt_project
+from vaultdbt.problems import UserError
 from vaultdbt.scaffold import scaffold
+from vaultdbt.warehouse.dbt_session import Target
 
 ZERO = bytes(32)
 
@@ -22,17 +25,6 @@ def day(number, hours=0):
 
 def read_yaml(text):
     return YAML(typ="safe").load(text)
-
-
-@dataclass
-class Run:
-    statuses: dict
-    messages: dict
-    warnings: list
-
-    @property
-    def failures(self):
-        return {name: self.messages[name] for name, status in self.statuses.items() if status in ("error", "fail")}
 
 
 class Project:
@@ -65,9 +57,8 @@ class Project:
             columns |= {"_change_type": "string", "_commit_version": "bigint", "_commit_timestamp": "timestamp"}
         if name not in self.source_columns:
             on_delta = feeds_changes and self.engine.dialect != "duckdb"
-            self.engine.create(
-                self.table(name), columns, "tblproperties (delta.enableChangeDataFeed = true)" * on_delta
-            )
+            properties = "tblproperties (delta.enableChangeDataFeed = true)" if on_delta else ""
+            self.engine.create(self.table(name), columns, properties)
             self.source_columns[name] = columns
         for column in [column for column in columns if column not in self.source_columns[name]]:
             self.sql(f"alter table ${name} add column {self.engine.quote(column)} {self.engine.type(columns[column])}")
@@ -90,31 +81,21 @@ class Project:
         return {name: sorted(self.sql(f"select * from ${name}"), key=repr) for name in names}
 
     def dbt(self, *arguments, may_fail=False, **variables):
-        warnings = []
-
-        def listen(event):
-            if event.info.level == "warn":
-                warnings.append(event.info.msg)
-
-        places = ["--project-dir", str(self.folder), "--profiles-dir", str(self.folder)]
-        options = [
-            *places,
-            "--log-level",
-            "none",
-            "--log-level-file",
-            "none",
-            *(["--vars", json.dumps(variables)] if variables else []),
-        ]
-        options += [] if "--write-json" in arguments else ["--no-write-json"]
-        outcome = dbtRunner(callbacks=[listen]).invoke([*arguments, *options])
-        assert outcome.exception is None, outcome.exception
-        results = [result for result in getattr(outcome.result, "results", []) if hasattr(result, "node")]
-        results = [r for r in results if r.node.resource_type != "operation" or r.status != "success"]
-        run = Run({r.node.name: str(r.status) for r in results}, {r.node.name: r.message for r in results}, warnings)
-        assert may_fail or outcome.success, "\n".join(f"{name}: {text}" for name, text in run.failures.items())
+        options = ["--project-dir", str(self.folder), "--profiles-dir", str(self.folder)]
+        options += ["--vars", json.dumps(variables)] if variables else []
+        run = (run_program if self.engine.program else run_in_process)(self.engine, [*arguments, *options])
+        assert may_fail or run.succeeded, "\n".join(f"{n}: {text}" for n, text in run.failures.items()) or run.errors
         return run
 
     def cli(self, *arguments, may_fail=False, input=None):
-        result = CliRunner().invoke(main, arguments, input=input, catch_exceptions=False)
+        def invoke(_, words):
+            """Runs an operation's macro with the dbt that is being tested."""
+            run = self.dbt(*words, may_fail=True)
+            if not run.succeeded:
+                raise UserError(run.errors)
+            return None, run.printed
+
+        with mock.patch.object(Target, "invoke", invoke) if self.engine.program else nullcontext():
+            result = CliRunner().invoke(main, arguments, input=input, catch_exceptions=False)
         assert may_fail or result.exit_code == 0, result.output
         return result

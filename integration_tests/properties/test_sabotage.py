@@ -5,7 +5,7 @@ import pytest
 from integration_tests.properties.histories import shuffled
 from integration_tests.properties.test_histories import Check, arrivals_of, define, deliver
 
-# The satellite or hub to break, the text to replace in it, and the check that must then fail.
+# The satellite or hub to break, the text to replace in the SQL of its load, and the check that must then fail.
 SABOTAGE = {
     "the last sighting wins": ("hub_item", "order by load_date, record_source", "order by load_date desc", Check.hub),
     "a value that comes back is no version": (
@@ -39,10 +39,11 @@ SABOTAGE = {
 def sabotaged(new_project):
     project, arrived = new_project(), {}
     define(project)
-    for name, old, new, _ in SABOTAGE.values():
-        (path,) = (project.folder / "models").rglob(f"{name}.sql")
-        assert old in path.read_text()
-        path.write_text(path.read_text().replace(old, new))
+    (path,) = (project.folder / "macros").rglob("context.sql")
+    replacements = "".join(
+        f".replace({old!r}, {new!r} if model.name == {name!r} else {old!r})" for name, old, new, _ in SABOTAGE.values()
+    )
+    path.write_text(path.read_text().replace("{{ sql }}", "{{ sql" + replacements + " }}"))
     runs = arrivals_of(120, lambda event: [run for run in shuffled(event) if run < 3])
     for run in sorted(runs):
         deliver(project, runs[run], arrived)

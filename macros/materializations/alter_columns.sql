@@ -1,16 +1,16 @@
 {# Changes to the columns of a table that exists. #}
 
 {# Renames, adds and widens columns. It never drops one. #}
-{% macro vault_alter_columns(relation, former_ids) %}
-    {% set present, former_names, alter = vault_describe(relation), {}, 'alter table ' ~ relation ~ ' ' %}
-    {% set wanted = model.columns | map('lower') | list %}
+{% macro vault_alter_columns(table, former_ids) %}
+    {% set relation, former_names, wanted = table.relation, {}, table.types | map('lower') | list %}
+    {% set present = vault_describe(relation) %}
     {% do vault_require_exact_texts(relation, present) %}
     {% for name, id in former_ids.items() %}{% do former_names.update({id: name | lower}) %}{% endfor %}
-    {% for name, id in vault_column_ids().items() %}
-        {% set type, former = model.columns[name].data_type, former_names.get(id, id) %}
+    {% for name, type in table.types.items() %}
+        {% set former = former_names.get(table.ids[name], table.ids[name]) %}
         {% if name | lower not in present and former in present and former not in wanted %}
-            {% do vault_allow(relation, 'delta.columnMapping.mode', 'name') %}
-            {% do vault_execute(alter ~ 'rename column ' ~ vault_quote(former) ~ ' to ' ~ vault_quote(name)) %}
+            {% do vault_allow(relation, {'delta.columnMapping.mode': 'name'}) %}
+            {% do vault_execute('alter table ' ~ relation ~ ' rename column ' ~ vault_quote(former) ~ ' to ' ~ vault_quote(name)) %}
             {% do present.update({name | lower: present.pop(former)}) %}
         {% endif %}
         {% if name | lower not in present %}
@@ -21,10 +21,25 @@
     {% endfor %}
 {% endmacro %}
 
+{# Switches on the table features that a change needs, where the engine has such. #}
+{% macro vault_allow(relation, properties) %}
+    {% do adapter.dispatch('vault_allow')(relation, properties) %}
+{% endmacro %}
+
+{# A column may have taken a collation from its schema, or from whoever built the table. #}
+{% macro vault_require_exact_texts(relation, types) %}
+    {% for name, type in types.items() if type.startswith('string collate') and type != 'string collate UTF8_BINARY' %}
+        {% do vault_fail(
+            relation ~ ' holds ' ~ name ~ ' as ' ~ type ~ ', under which different keys can be equal. A vault needs the collation UTF8_BINARY: '
+            ~ 'make it the default of the schema, and change the column or drop the table if it is empty.'
+        ) %}
+    {% endfor %}
+{% endmacro %}
+
 {% macro vault_add_column(relation, name, type) %}
-    {% for key, value in vault_needed_properties({name: type}).items() %}{% do vault_allow(relation, key, value) %}{% endfor %}
+    {% do vault_allow(relation, vault_needed_properties({name: type})) %}
     {# A new table gets this feature by itself. #}
-    {% do vault_allow(relation, 'delta.feature.variantType-preview', 'supported') if modules.re.search('(^|[ <])variant($|[,>])', type) %}
+    {% do vault_allow(relation, {'delta.feature.variantType-preview': 'supported'}) if modules.re.search('(^|[ <])variant($|[,>])', type) %}
     {% do vault_execute('alter table ' ~ relation ~ ' ' ~ vault_sql('add_column', vault_quote(name) ~ ' ' ~ vault_type(type))) %}
     {% if model.columns[name].constraints %}
         {# An audit column that the table lacked, as when another tool built it. #}
@@ -34,21 +49,24 @@
 {% endmacro %}
 
 {% macro vault_is_same_type(relation, name, found, type) %}
-    {% if '<' in type %}{# `describe` cuts a long struct short #}
-        {% set stored = '(select ' ~ vault_quote(name) ~ ' from ' ~ relation ~ ' where false)' %}
-        {{ return(run_query('select 1 where lower(typeof(' ~ stored ~ ')) = lower(typeof(' ~ vault_null(type) ~ '))').rows | length > 0) }}
-    {% endif %}
-    {{ return(found | lower == vault_engine_type(type) | lower or (type == 'string' and 'char(' in found | lower)) }}
+    {% if '<' in type %}{{ return(vault_gives_type(relation, name, '{}', type)) }}{% endif %}{# `describe` cuts a long struct short #}
+    {{ return(found | lower == vault_engine_type(type) | lower or (type == 'string' and ('char(' in found | lower or found.startswith('string')))) }}
 {% endmacro %}
 
+{# Whether an expression, in which {} stands for a stored column, has a type. No row is read. #}
+{% macro vault_gives_type(relation, name, expression, type) %}
+    {% set value = expression.replace('{}', '(select ' ~ vault_quote(name) ~ ' from ' ~ relation ~ ' where false)') %}
+    {{ return(vault_count('select 1 where lower(typeof(' ~ value ~ ')) = lower(typeof(' ~ vault_null(type) ~ '))') > 0) }}
+{% endmacro %}
+
+{# `vaultdbt generate` says which edits are allowed. A table may come from elsewhere, so the engine must agree that the new type holds the old. #}
 {% macro vault_widen_column(relation, name, found, type) %}
-    {% set old, new = vault_digits('int' if found == 'INTEGER' else found | lower), vault_digits(type) %}
-    {% if not (old and new and new[0] >= old[0] and new[1] >= old[1]) %}
+    {% if not (vault_digits(type) and modules.re.search('int|decimal', found | lower) and vault_gives_type(relation, name, 'coalesce({}, ' ~ vault_null(type) ~ ')', type)) %}
         {% do vault_fail(
             relation ~ ' holds ' ~ name ~ ' as ' ~ found ~ ', and the model says ' ~ type ~ '. Only whole and decimal numbers can be widened in place. '
             ~ 'Keep the type, or retire the column and add one under a new name.'
         ) %}
     {% endif %}
-    {% do vault_allow(relation, 'delta.enableTypeWidening', 'true') %}
+    {% do vault_allow(relation, {'delta.enableTypeWidening': 'true'}) %}
     {% do vault_execute('alter table ' ~ relation ~ ' alter column ' ~ vault_quote(name) ~ ' type ' ~ type) %}
 {% endmacro %}

@@ -4,18 +4,18 @@
     Each key as [its definition, the stamp of its parent's primary key]. A foreign key dies with that
     primary key, and a new stamp is how its table finds out.
 #}
-{% macro vault_wanted_keys() %}
-    {% set keys, parents = {}, vault_facts().get('parents', {}) %}
-    {% set rely = ' rely' if vault_facts().get('rely') else '' %}
+{% macro vault_wanted_keys(table) %}
+    {% set keys, parents = {}, table.get('foreign_keys', {}) %}
+    {% set rely = ' rely' if table.rely else '' %}
     {% for key in model.constraints if not this.is_hive_metastore() %}
         {% set columns = ' (' ~ vault_quoted(key.columns) ~ ')' %}
         {% if key.type == 'primary_key' %}
             {% do keys.update({key.name: ['primary key' ~ columns ~ rely, none]}) %}
-        {% elif key.type == 'unique' and var('vault_unique_constraints', false) | lower == 'true' %}
+        {% elif key.type == 'unique' and var('vault_unique_constraints', false) | string | lower == 'true' %}
             {% do keys.update({key.name: ['unique' ~ columns ~ rely, none]}) %}
         {% elif key.type == 'foreign_key' %}
             {% set parent = parents[key.name] %}
-            {% set stamp = vault_ledger().get(parent, {}).get('state', {}).get('key_stamp') %}
+            {% set stamp = vault_state(parent).get('key_stamp') %}
             {% if stamp and vault_existing(parent) %}
                 {% set target_key = vault_relation(parent) ~ ' (' ~ vault_quoted(key.to_columns) ~ ')' %}
                 {% do keys.update({key.name: ['foreign key' ~ columns ~ ' references ' ~ target_key ~ rely, stamp]}) %}
@@ -34,12 +34,14 @@
     {{ return(present) }}
 {% endmacro %}
 
-{% macro vault_apply_keys(relation, wanted, applied, is_new, state) %}
+{% macro vault_apply_keys(table, wanted, applied, is_new, state) %}
+    {% set relation = table.relation %}
     {% set present = {} if is_new else vault_drop_changed_keys(relation, wanted, applied) %}
-    {% for name, (definition, _) in wanted.items() if name not in present %}
+    {% for name in wanted if name not in present %}
+        {% set definition = wanted[name][0] %}
         {% set is_primary = definition.startswith('primary key') %}
         {% if not (is_primary and 'PRIMARY KEY' in present.values()) %}
-            {% if is_primary and not is_new %}{% do vault_require_values(relation) %}{% endif %}
+            {% if is_primary and not is_new %}{% do vault_require_values(table) %}{% endif %}
             {% do vault_execute('alter table ' ~ relation ~ ' add constraint ' ~ name ~ ' ' ~ definition) %}
             {% do state.pop('key_stamp', none) if is_primary %}
         {% endif %}
@@ -48,9 +50,9 @@
 {% endmacro %}
 
 {# A primary key needs NOT NULL columns, which a table that another tool built may lack. #}
-{% macro vault_require_values(relation) %}
-    {% for name in vault_primary_key(model.name) %}
-        {% do vault_execute('alter table ' ~ relation ~ ' alter column ' ~ vault_quote(name) ~ ' set not null') %}
+{% macro vault_require_values(table) %}
+    {% for name in table.primary_key %}
+        {% do vault_execute('alter table ' ~ table.relation ~ ' alter column ' ~ vault_quote(name) ~ ' set not null') %}
     {% endfor %}
 {% endmacro %}
 

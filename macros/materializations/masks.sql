@@ -1,10 +1,10 @@
 {# Unity Catalog's tags and masks on personal columns. #}
 
 {# Whoever sees masked values would store, compare or back them up in place of the real ones. #}
-{% macro vault_require_unmasked(name) %}
-    {% set masks, seen = vault_settings().personal_data.masks, vault_memo('unmasked') %}
-    {% for column in vault_facts(name).get('personal', []) if masks and target.type != 'duckdb' %}
-        {% set type = vault_node(name).columns[column].data_type %}
+{% macro vault_require_unmasked(table) %}
+    {% set masks, seen = vault_settings().personal_data.masks, vault_cache('unmasked') %}
+    {% for column in table.personal if masks and vault_engine_has('masks') %}
+        {% set type = table.types[column] %}
         {% if type not in seen %}
             {% set sample, recipe = vault_sample(type), vault_settings().row_recipe %}
             {% do seen.update({type: run_query(
@@ -13,7 +13,7 @@
             ).rows | length > 0}) %}
         {% endif %}
         {% if not seen[type] %}
-            {% do vault_fail('The mask ' ~ masks[type] ~ ' hides ' ~ name ~ '.' ~ column ~ ' from you. Run this as a principal that sees the real values.') %}
+            {% do vault_fail('The mask ' ~ masks[type] ~ ' hides ' ~ table.name ~ '.' ~ column ~ ' from you. Run this as a principal that sees the real values.') %}
         {% endif %}
     {% endfor %}
 {% endmacro %}
@@ -33,12 +33,12 @@
     {{ return(vault_constant('2001-02-03' if type == 'date' or type.startswith('timestamp') else texts.get(type, number), type)) }}
 {% endmacro %}
 
-{% macro vault_protect_personal_columns(relation) %}
+{% macro vault_protect_personal_columns(table) %}
     {% set protection = vault_settings().personal_data %}
-    {% for name in vault_facts().get('personal', []) %}
+    {% for name in table.personal %}
         {% set column = name | replace('`', '``') %}
-        {% set mask = protection.masks.get(model.columns[name].data_type) %}
-        {% if protection.tags %}{% do vault_execute(alter_set_column_tags(relation, column, vault_escaped(protection.tags))) %}{% endif %}
-        {% if mask %}{% do vault_execute(alter_set_column_mask(relation, column, {'function': mask}) | trim | trim(';')) %}{% endif %}
+        {% set mask = protection.masks.get(table.types[name]) %}
+        {% if protection.tags %}{% do vault_execute(alter_set_column_tags(table.relation, column, vault_escaped(protection.tags))) %}{% endif %}
+        {% if mask %}{% do vault_execute(alter_set_column_mask(table.relation, column, {'function': mask}) | trim | trim(';')) %}{% endif %}
     {% endfor %}
 {% endmacro %}

@@ -1,10 +1,12 @@
 {# What the operations share. Each runs with `dbt run-operation`, so a job needs no vaultdbt. #}
 
-{# Each loaded table's feeds, keys and parents, with parents before children. #}
-{% macro vault_lineage() %}
-    {% set memo = vault_memo('lineage') %}
-    {% for entry in (vault_lineage_entries() if not memo else []) %}{% do memo.update(fromjson(entry)) %}{% endfor %}
-    {{ return(memo) }}
+{# Every stored table that is loaded from a source, by name, with parents before their children. #}
+{% macro vault_tables() %}
+    {% set tables = {} %}
+    {% for name in vault_models('stage', 'errors', 'hub', 'reference', 'link', 'satellite') if vault_node(name).config.materialized == 'vault_table' %}
+        {% do tables.update({name: vault_table(name)}) %}
+    {% endfor %}
+    {{ return(tables) }}
 {% endmacro %}
 
 {% macro vault_show(records, as_json, nothing) %}
@@ -18,43 +20,39 @@
     {% endfor %}
 {% endmacro %}
 
-{# A feed's usable rows under the names of the table that it feeds, dated by `_vault_date`. #}
-{% macro vault_feed_rows(feed) %}
-    {% set stage, names = vault_facts(feed.stage), vault_settings() %}
+{# A mapping's usable rows under the names of the table that it feeds, dated by `_vault_date`. #}
+{% macro vault_mapped_rows(table, mapping) %}
+    {% set stage, owners = vault_meta(mapping.stage), {} %}
+    {% for column, hub in table.get('owners', {}).items() %}{% do owners.update({vault_mapped(mapping, column): hub}) %}{% endfor %}
     select
-        {% for column, source in feed['values'].items() %}{{ vault_quote(source) }} as {{ vault_quote(column) }}, {% endfor %}
-        {{ stage.date if 'date' in stage else vault_instant(vault_now()) }} as _vault_date,
-        {{ names.record_source }},
-        {{ feed.deleted or 'false' }} as _is_deleted,
-        {{ feed.whole }} as _is_whole,
-        {{ vault_is_erased(feed.get('erasable')) }} as _is_erased,
-        {{ feed.sequence and vault_quote(feed.sequence) or 'null' }} as _vault_sequence,
-        {{ feed.rank and vault_quote(feed.rank[0]) or 'null' }} as _vault_rank
-    from {{ vault_relation(feed.stage) }}
-    where not ({{ feed.keyless }}){{ ' and bad_row is null' if stage.get('quarantines') }}
+        {% for column in table.key | list + table.payload | list + table.driving_key | list if vault_mapped(mapping, column) %}
+        {{ vault_name(vault_mapped(mapping, column)) }} as {{ vault_name(column) }},
+        {% endfor %}
+        {{ stage.date or vault_run_date() }} as _vault_date,
+        {{ table.record_source }},
+        {{ table.is_deleted if stage.has_deletes else 'false' }} as _is_deleted,
+        {{ mapping.is_whole or 'true' }} as _is_whole,
+        {{ vault_is_erased(owners) or 'false' }} as _is_erased,
+        {{ vault_name(stage.sequence) if stage.sequence else 'null' }} as _vault_sequence,
+        {{ vault_name(mapping.rank.column) if mapping.rank else 'null' }} as _vault_rank
+    from {{ vault_relation(mapping.stage) }}
+    where {{ mapping.has_key }}{{ ' and bad_row is null' if stage.quarantines }}
 {% endmacro %}
 
 {% macro vault_copy(relation, rows, types, partitions=none) %}
-    {% set partitioned = 'partitioned by (' ~ ([partitions] if partitions is string else partitions) | join(', ') ~ ') ' if partitions else '' %}
-    {% set layout = '' if target.type == 'duckdb' else ' using delta ' ~ partitioned ~ vault_properties_clause(vault_needed_properties(types)) %}
-    {% do vault_execute('create or replace table ' ~ relation ~ layout ~ ' as ' ~ rows) %}
+    {% do vault_execute('create or replace table ' ~ relation ~ adapter.dispatch('vault_storage_clauses')(types, partitions) ~ ' as ' ~ rows) %}
     {% do vault_commit() %}
     {% do adapter.cache_added(relation) %}
 {% endmacro %}
 
-{% macro vault_beside(name, suffix) %}
-    {% set relation = vault_relation(name) %}
-    {{ return(relation.replace_path(identifier=relation.identifier ~ '__' ~ suffix)) }}
+{% macro vault_beside(table, suffix) %}
+    {{ return(table.relation.replace_path(identifier=table.relation.identifier ~ '__' ~ suffix)) }}
 {% endmacro %}
 
 {# Writes a ledger entry for a table that an operation has changed. #}
-{% macro vault_record_repair(name, table, since) %}
-    {% for progress in table.state.get('feeds', {}).values() if not table.trusted %}
-        {% do progress.update(reread_from=vault_start_of_time()) %}
-    {% endfor %}
-    {% do vault_note_write(table.state, since) %}
-    {% do vault_create_ledger() %}
-    {% do table.state.pop('newest', none) %}
-    {% do vault_record(name, table, table.state, since) %}
-    {% do vault_store_entries() %}
+{% macro vault_record_repair(table, stored, since) %}
+    {% for progress in stored.state.get('feeds', {}).values() if not stored.trusted %}{% do progress.update(reread_from=vault_start_of_time()) %}{% endfor %}
+    {% do vault_note_write(stored.state, since, vault_clock()) %}
+    {% do stored.state.pop('newest', none) %}
+    {% do vault_record(table, stored, stored.state, since, at_once=true) %}
 {% endmacro %}

@@ -4,141 +4,119 @@
     If it is interrupted, run it again.
 #}
 {% macro vault_rehash(as_json=false) %}
-    {% set lineage, pending, records = vault_lineage(), {}, [] %}
-    {% for name in lineage if vault_facts(name).get('rehash') and vault_existing(name) %}
-        {% set table = vault_inspect(name) %}
-        {% if table.state.get('rehash') != vault_facts(name).rehash %}
-            {% do vault_require_unmasked(name) %}
-            {% set old = vault_rehash_copy(name, table) %}
-            {% do pending.update({name: dict(table, old=old, source=load_relation(old) or table.relation)}) %}
+    {% set marked, pending, records = vault_tables().values() | selectattr('rehash') | list, [], [] %}
+    {% for table in marked if vault_find(table.relation) %}
+        {% set stored = vault_inspect(table) %}
+        {% if stored.state.get('rehash') != table.rehash %}
+            {% do vault_require_unmasked(table) %}
+            {% set old = vault_rehash_copy(table, stored) %}
+            {% do pending.append({'table': table, 'stored': stored, 'old': old, 'is_copied': load_relation(old) is not none}) %}
         {% endif %}
     {% endfor %}
 
-    {% for name, table in pending.items() %}
-        {% set types = vault_describe(table.source) %}
-        {% set columns = [] %}
-        {% for column in types %}{% do columns.append(vault_spelling(name, column)) %}{% endfor %}
-        {% do table.update(types=types, columns=columns | reject('in', lineage[name].get('stale', [])) | list) %}
-        {% do vault_copy(vault_beside(name, 'rehashed'), vault_rehashed_rows(name, table), types) %}
-        {% do records.append({'table': name, 'rows': vault_verify_rehash(name, table.source, pending), 'old_table': table.old.identifier}) %}
+    {% for job in pending %}
+        {% set table, source, spelling, columns = job.table, job.old if job.is_copied else job.stored.relation, {}, [] %}
+        {% set types = vault_describe(source) %}
+        {% for column in table.types %}{% do spelling.update({column | lower: column}) %}{% endfor %}
+        {% for column in types if spelling.get(column) not in table.get('hash_columns', []) %}{% do columns.append(spelling.get(column, column)) %}{% endfor %}
+        {% do job.update(source=source, types=types, columns=columns) %}
+        {% do vault_copy(vault_beside(table, 'rehashed'), vault_rehashed_rows(job), types) %}
+        {% do records.append({'table': table.name, 'rows': vault_verify_rehash(job, pending), 'old_table': job.old.identifier}) %}
     {% endfor %}
 
-    {% for name, table in pending.items() %}
-        {% set new = vault_beside(name, 'rehashed') %}
-        {% if not load_relation(table.old) %}{% do vault_copy(table.old, 'select * from ' ~ table.relation, table.types) %}{% endif %}
-        {% if lineage[name].get('hub') and load_relation(vault_erasures()) %}
-            {% do vault_execute(
-                'insert into ' ~ vault_erasures() ~ ' select hub, ' ~ vault_hash_text(vault_quote(lineage[name].key[0])) ~ ', erased_at from ' ~ vault_erasures()
-                ~ ' inner join ' ~ new ~ ' on erased_key = _vault_old_text where hub = ' ~ vault_text(name)
-            ) %}
-        {% endif %}
-        {% do vault_copy(vault_relation(name), 'select ' ~ vault_quoted(table.columns) ~ ' from ' ~ new, table.types, vault_node(name).config.get('partition_by')) %}
-        {% do table.state.update(rehash=vault_facts(name).rehash, rehashed_from=table.old.identifier, hashing=vault_facts(name).get('hashing'), shape={}) %}
+    {% for job in pending %}
+        {% set table, state, new = job.table, job.stored.state, vault_beside(job.table, 'rehashed') %}
+        {% do vault_copy(job.old, 'select * from ' ~ table.relation, job.types) if not job.is_copied %}
+        {% do vault_execute(
+            'insert into ' ~ vault_erasures() ~ ' select hub, ' ~ vault_hash_text(table.key[0]) ~ ', erased_at from ' ~ vault_erasures()
+            ~ ' inner join ' ~ new ~ ' on erased_key = _vault_old_text where hub = ' ~ vault_text(table.name)
+        ) if table.kind == 'hub' and vault_find(vault_erasures()) %}
+        {% do vault_copy(table.relation, 'select ' ~ vault_names(job.columns) ~ ' from ' ~ new, job.types, vault_node(table.name).config.get('partition_by')) %}
+        {% do state.update(rehash=table.rehash, rehashed_from=job.old.identifier, hashing=table.get('hashing'), shape={}) %}
         {# A cached stage gets its hashes back on the next run, as if they were new columns. #}
-        {% for column in lineage[name].get('stale', []) %}{% do table.state.get('columns', {}).pop(column, none) %}{% endfor %}
-        {% do vault_record_repair(name, table, vault_start_of_time()) %}
+        {% for column in table.get('hash_columns', []) %}{% do state.get('columns', {}).pop(column, none) %}{% endfor %}
+        {% do vault_record_repair(table, job.stored, vault_start_of_time()) %}
     {% endfor %}
-    {% for name in lineage if vault_facts(name).get('rehash') and load_relation(vault_beside(name, 'rehashed')) %}
-        {% do adapter.drop_relation(vault_beside(name, 'rehashed')) %}
-        {% do vault_commit() %}
-    {% endfor %}
+    {% for table in marked %}{% do vault_drop_rehashed(table) %}{% endfor %}
     {% do vault_show(records, as_json, 'No table waits to be rehashed.') %}
 {% endmacro %}
 
+{% macro vault_drop_rehashed(table) %}
+    {% if load_relation(vault_beside(table, 'rehashed')) %}
+        {% do adapter.drop_relation(vault_beside(table, 'rehashed')) %}
+        {% do vault_commit() %}
+    {% endif %}
+{% endmacro %}
+
 {# Where the old table is kept: under a free name, or in the copy that an interrupted run has made. #}
-{% macro vault_rehash_copy(name, table, number=1) %}
-    {% set copy, next = vault_beside(name, 'before_rehash_' ~ number), vault_beside(name, 'before_rehash_' ~ (number + 1)) %}
-    {% set was_interrupted = load_relation(copy) and not load_relation(next) and load_relation(vault_beside(name, 'rehashed'))
-        and table.state.get('rehashed_from') != copy.identifier and vault_count(copy) == table.rows %}
-    {{ return(copy if was_interrupted or not load_relation(copy) else vault_rehash_copy(name, table, number + 1)) }}
+{% macro vault_rehash_copy(table, stored, number=1) %}
+    {% set copy, next = vault_beside(table, 'before_rehash_' ~ number), vault_beside(table, 'before_rehash_' ~ (number + 1)) %}
+    {% set was_interrupted = load_relation(copy) and not load_relation(next) and load_relation(vault_beside(table, 'rehashed'))
+        and stored.state.get('rehashed_from') != copy.identifier and vault_count(copy) == stored.rows %}
+    {{ return(copy if was_interrupted or not load_relation(copy) else vault_rehash_copy(table, stored, number + 1)) }}
 {% endmacro %}
 
-{% macro vault_spelling(name, lower_case) %}
-    {% for column in vault_node(name).columns if column | lower == lower_case %}{{ return(column) }}{% endfor %}
-    {{ return(lower_case) }}
+{% macro vault_old_hash_text(column, types) %}
+    {{ return('lower(' ~ ('hex(' ~ column ~ ')' if types[column | lower] | lower in ('blob', 'binary') else column) ~ ')') }}
 {% endmacro %}
 
-{# A parent's rows with `_vault_old`, the key by which its children still know them. #}
-{% macro vault_rehashed_parent(name) %}
-    {{ return(load_relation(vault_beside(name, 'rehashed')) or
-        '(select *, ' ~ vault_quote(vault_lineage()[name].key[0]) ~ ' as _vault_old from ' ~ vault_relation(name) ~ ')') }}
+{% macro vault_is_old_zero(column, types) %}
+    {{ return(vault_sql('matches', vault_old_hash_text(column, types), "'^(0+|(30)+)$'")) }}
 {% endmacro %}
 
-{% macro vault_old_hash_text(column, table) %}
-    {% set value = vault_quote(column) %}
-    {{ return('lower(' ~ ('hex(' ~ value ~ ')' if table.types[column | lower] | lower in ('blob', 'binary') else value) ~ ')') }}
-{% endmacro %}
+{# A table's rows with their new hashes, and with `_vault_old`, the key by which its children still know them. #}
+{% macro vault_rehashed_rows(job) %}
+    {% set table, values, extras, joins, hashed_parts = job.table, {}, [], [], [] %}
+    {% set key = table.key[0] if table.is_hashed else none %}
+    {% set is_ghost, zero = vault_is_old_zero(key, job.types) if key else 'false', vault_zero_key() %}
 
-{% macro vault_is_old_zero(column, table) %}
-    {{ return(vault_sql('matches', vault_old_hash_text(column, table), "'^(0+|(30)+)$'")) }}
-{% endmacro %}
-
-{% macro vault_rehashed_rows(name, table) %}
-    {% set lineage, load_date = vault_lineage()[name], vault_settings().load_date %}
-    {% set key, values, extras, joins = lineage.key and lineage.key[0], {}, [], [] %}
-    {% set is_ghost = vault_is_old_zero(key, table) if lineage.hashed else 'false' %}
-    {% set hashed_parts = [] %}
-
-    {% for parent, columns, parent_key in lineage.parents if lineage.hashed %}
-        {% set alias = '_vault_parent_' ~ loop.index %}
-        {% set parts = vault_lineage()[parent].get('parts', []) if not lineage.history else [] %}
-        {% set picked = ['_vault_old as ' ~ alias ~ '_old', vault_quote(parent_key[0]) ~ ' as ' ~ alias ~ '_new'] %}
-        {% for column, type in parts %}
-            {% do picked.append('case when ' ~ vault_quote(parent_key[0]) ~ ' <> ' ~ vault_zero_key() ~ ' then ' ~ vault_quote(column) ~ ' end as ' ~ alias ~ '_' ~ loop.index) %}
+    {% for name, columns in table.parents if key %}
+        {% set parent, alias = vault_table(name), '_vault_parent_' ~ loop.index %}
+        {% set rows = load_relation(vault_beside(parent, 'rehashed')) or '(select *, ' ~ parent.key[0] ~ ' as _vault_old from ' ~ parent.relation ~ ')' %}
+        {% set picked = ['_vault_old as ' ~ alias ~ '_old', parent.key[0] ~ ' as ' ~ alias ~ '_new'] %}
+        {% for column, type in vault_key_columns(parent) if not table.history %}
+            {% do picked.append(vault_case([[parent.key[0] ~ ' <> ' ~ zero, vault_name(column)]]) ~ ' as ' ~ alias ~ '_' ~ loop.index) %}
             {% do hashed_parts.append([alias ~ '_' ~ loop.index, type]) %}
         {% endfor %}
-        {% do joins.append('left join (select ' ~ picked | join(', ') ~ ' from ' ~ vault_rehashed_parent(parent) ~ ' as parent) as ' ~ alias ~ ' on ' ~ alias ~ '_old = ' ~ vault_quote(columns[0])) %}
-        {% do values.update({columns[0]: 'case when ' ~ vault_is_old_zero(columns[0], table) ~ ' then ' ~ vault_zero_key() ~ ' else ' ~ alias ~ '_new end'}) %}
+        {% do joins.append('left join (select ' ~ picked | join(', ') ~ ' from ' ~ rows ~ ' as parent) as ' ~ alias ~ ' on ' ~ alias ~ '_old = ' ~ columns[0]) %}
+        {% do values.update({columns[0]: vault_case([[vault_is_old_zero(columns[0], job.types), zero]], alias ~ '_new')}) %}
     {% endfor %}
-
-    {% for column, type in lineage.get('parts', []) %}
-        {% do extras.append((vault_key_part(vault_quote(column), type, lineage.case_sensitive) if type == 'string' else vault_quote(column)) ~ ' as _vault_part_' ~ loop.index) %}
+    {% for column, type in vault_key_columns(table) %}
+        {% do extras.append((vault_key_part(vault_name(column), type, table.case_sensitive) if type == 'string' else vault_name(column)) ~ ' as _vault_part_' ~ loop.index) %}
         {% do hashed_parts.append(['_vault_part_' ~ loop.index, type]) %}
-        {% do values.update({column: 'case when ' ~ is_ghost ~ ' then ' ~ vault_quote(column) ~ ' else _vault_part_' ~ loop.index ~ ' end'}) %}
+        {% do values.update({column: vault_case([[is_ghost, vault_name(column)]], '_vault_part_' ~ loop.index)}) %}
     {% endfor %}
-    {% if lineage.hashed and not lineage.history %}
-        {% do values.update({key: 'case when ' ~ is_ghost ~ ' then ' ~ vault_zero_key() ~ ' else ' ~ vault_hash_key(hashed_parts, lineage.separator, lineage.width) ~ ' end'}) %}
+    {% if key %}
+        {% do values.update({key: vault_case([[is_ghost, zero]], vault_hash_key(hashed_parts, table.separator, table.width))}) if not table.history %}
+        {% do values.update({table.load_date: vault_case([[is_ghost, vault_ghost_date()]], table.load_date)}) %}
+        {% do extras.append(vault_old_hash_text(key, job.types) ~ ' as _vault_old_text') %}
     {% endif %}
-    {% if lineage.get('hashdiff') %}
-        {% set hash = vault_hashdiff(lineage.compared, lineage.first_names) %}
-        {% if lineage.member_no %}
-            {% set moment = vault_quoted(vault_primary_key(name) | reject('eq', lineage.member_no)) %}
-            {% do joins.append(
-                'inner join (select ' ~ moment ~ ', ' ~ vault_set_hashdiff('_vault_hash') ~ ' as _vault_set_hash from (select distinct ' ~ moment ~ ', ' ~ hash
-                ~ ' as _vault_hash from ' ~ table.source ~ ') as members group by ' ~ moment ~ ') as sets using (' ~ moment ~ ')'
-            ) %}
-        {% endif %}
-        {% do values.update({lineage.hashdiff: 'case when ' ~ is_ghost ~ ' or ' ~ lineage.is_deleted ~ ' then ' ~ vault_zero_key() ~ ' else ' ~ ('_vault_set_hash' if lineage.member_no else hash) ~ ' end'}) %}
+    {% if table.kind == 'satellite' %}
+        {% set hash, moment = vault_hashdiff(table.compared, table.ids), vault_names(table.primary_key | reject('eq', table.member_no)) %}
+        {% do joins.append(
+            'inner join (select ' ~ moment ~ ', ' ~ vault_set_hashdiff('_vault_hash') ~ ' as _vault_set_hash from (select distinct ' ~ moment ~ ', ' ~ hash
+            ~ ' as _vault_hash from ' ~ job.source ~ ') as members group by ' ~ moment ~ ') as sets using (' ~ moment ~ ')'
+        ) if table.is_multi_active %}
+        {% do values.update({table.hashdiff: vault_case([[is_ghost ~ ' or ' ~ table.is_deleted, zero]], '_vault_set_hash' if table.is_multi_active else hash)}) %}
     {% endif %}
-    {% if lineage.hashed %}{% do values.update({load_date: 'case when ' ~ is_ghost ~ ' then ' ~ vault_ghost_date() ~ ' else ' ~ load_date ~ ' end'}) %}{% endif %}
-
-    select
-        {% for column in table.columns %}{{ values.get(column) or vault_quote(column) }} as {{ vault_quote(column) }}{{ ',' if not loop.last }}
-        {% endfor %}
-        {% if lineage.hashed %}, stored.{{ vault_quote(key) }} as _vault_old, _vault_old_text{% endif %}
-    from (
-        select {{ (extras + ([vault_old_hash_text(key, table) ~ ' as _vault_old_text'] if lineage.hashed else []) + ['*']) | join(', ') }} from {{ table.source }}
-    ) as stored
+    select {{ vault_select(job.columns, values) }}{{ ', stored.' ~ key ~ ' as _vault_old, _vault_old_text' if key }}
+    from (select {{ (extras + ['*']) | join(', ') }} from {{ job.source }}) as stored
     {{ joins | join('\n    ') }}
 {% endmacro %}
 
 {# Returns the number of rows. #}
-{% macro vault_verify_rehash(name, source, pending) %}
-    {% set new, lineage = vault_beside(name, 'rehashed'), vault_lineage()[name] %}
-    {% set rows = vault_count(source) %}
+{% macro vault_verify_rehash(job, pending) %}
+    {% set table, new, rows = job.table, vault_beside(job.table, 'rehashed'), vault_count(job.source) %}
     {% set faults = {
         'another number of rows': 'select 1 from ' ~ new ~ ' having count(*) <> ' ~ rows,
-        'keys that collide or are lost': vault_duplicates(new, vault_primary_key(name), true),
+        'keys that collide or are lost': vault_duplicates(new, table.primary_key, true),
     } %}
-    {% for parent, columns, _ in lineage.parents %}
-        {% do faults.update({'rows whose ' ~ columns[0] ~ ' is not in ' ~ parent: 'select 1 from ' ~ new ~ ' where ' ~ vault_quote(columns[0]) ~ ' is null'}) %}
+    {% for parent, columns in table.parents %}
+        {% do faults.update({'rows whose ' ~ columns[0] ~ ' is not in ' ~ parent: 'select 1 from ' ~ new ~ ' where ' ~ vault_name(columns[0]) ~ ' is null'}) %}
     {% endfor %}
     {% for fault, query in faults.items() if vault_count(query) %}
-        {% for other, table in pending.items() if table.source == table.relation and load_relation(vault_beside(other, 'rehashed')) %}
-            {% do adapter.drop_relation(vault_beside(other, 'rehashed')) %}
-        {% endfor %}
-        {% do vault_commit() %}
-        {% do vault_fail('Rehashing ' ~ name ~ ' gives ' ~ fault ~ '. No table was swapped in this run.') %}
+        {% for other in pending if not other.is_copied %}{% do vault_drop_rehashed(other.table) %}{% endfor %}
+        {% do vault_fail('Rehashing ' ~ table.name ~ ' gives ' ~ fault ~ '. No table was swapped in this run.') %}
     {% endfor %}
     {{ return(rows) }}
 {% endmacro %}

@@ -1,28 +1,24 @@
 {# How far each table has read each feed, and how many source rows it has yet to read. #}
 {% macro vault_status(as_json=false) %}
     {% set records = [] %}
-    {% for name, lineage in vault_lineage().items() if lineage.feeds %}
-        {% set entry = vault_ledger().get(name, {'state': {}}) %}
-        {% set table = vault_inspect(name) %}
-        {% for feed_name in vault_facts(name).feeds %}
-            {% set progress = vault_progress(name, feed_name) %}
-            {% set feed = vault_feed(feed_name, none, vault_facts(name), none) %}
-            {% set unread = none %}
+    {% for name, table in vault_tables().items() if table.key %}
+        {% set stored, written_at = vault_inspect(table), vault_ledger().get(name, {}).get('written_at') %}
+        {% for feed in table.feeds.values() %}
+            {% set progress, unread = vault_progress(name, feed.feed), none %}
             {% if feed.date and vault_existing(feed.stage) %}
-                {% do feed.update(relation=vault_relation(feed.stage)) %}
-                {% set known = vault_known_periods(feed, progress) if table.trusted else [] %}
-                {% set found = vault_compare_periods(known, vault_survey(feed, known).periods) %}
-                {% set unread = found.periods | selectattr('id', 'in', found.changed) | sum(attribute='rows') %}
+                {% set known = vault_known_slices(feed, progress) if stored.trusted else [] %}
+                {% set found = vault_compare_slices(known, vault_scan_feed(feed, vault_relation(feed.stage), known).slices) %}
+                {% set unread = found.slices | selectattr('id', 'in', found.unread) | map(attribute='rows') | sum %}
             {% endif %}
             {% do records.append({
                 'table': name,
-                'feed': feed_name,
-                'state': 'never loaded' if not table.relation or 'newest' not in progress and not table.trusted
-                    else 'will re-read' if not table.trusted or 'reread_from' in progress
+                'feed': feed.feed,
+                'state': 'never loaded' if not stored.relation or 'newest' not in progress and not stored.trusted
+                    else 'will re-read' if not stored.trusted or 'reread_from' in progress
                     else 'behind' if unread else 'up to date' if unread == 0 else 'read on each run' if not feed.date else 'stage missing',
-                'read_until': vault_datetime(progress.newest) | string if 'newest' in progress else none,
+                'read_until': vault_moment(progress.newest) if 'newest' in progress else none,
                 'rows_to_read': unread,
-                'last_load': (vault_datetime(entry.written_at) | string)[:19] if 'written_at' in entry else none,
+                'last_load': vault_moment(written_at)[:19] if written_at else none,
             }) %}
         {% endfor %}
     {% endfor %}

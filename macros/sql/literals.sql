@@ -1,23 +1,35 @@
 {# Names, texts, moments and types, written so that they mean the same on each engine. #}
 
 {% macro vault_quote(name) %}
-    {% set mark = '"' if target.type == 'duckdb' else '`' %}
+    {% set mark = vault_sql('quote_mark') %}
     {{ return(mark ~ name.replace(mark, mark ~ mark) ~ mark) }}
 {% endmacro %}
 
-{% macro vault_quoted(names, prefix='') %}
+{# For SQL that people read: a name has quotes only if it needs them. #}
+{% macro vault_name(name) %}
+    {% set bare = vault_bare_names() %}
+    {{ return(name if modules.re.fullmatch(bare.pattern, name) and ' ' ~ name | lower ~ ' ' not in bare.reserved else vault_quote(name)) }}
+{% endmacro %}
+
+{% macro vault_names(names, prefix='') %}
+    {% set written = [] %}
+    {% for name in names %}{% do written.append(prefix ~ vault_name(name)) %}{% endfor %}
+    {{ return(written | join(', ')) }}
+{% endmacro %}
+
+{% macro vault_quoted(names) %}
     {% set quoted = [] %}
-    {% for name in names %}{% do quoted.append(prefix ~ vault_quote(name)) %}{% endfor %}
+    {% for name in names %}{% do quoted.append(vault_quote(name)) %}{% endfor %}
     {{ return(quoted | join(', ')) }}
 {% endmacro %}
 
-{# Spark reads backslashes in a literal, and fills in ${...} from its configuration. #}
+{# A literal never spans lines, so the SQL around it can be laid out freely. #}
 {% macro vault_text(text) %}
-    {% if target.type == 'duckdb' %}
-        {{ return("'" ~ text.replace("'", "''") ~ "'") }}
-    {% endif %}
-    {% set escaped = text.replace('\\', '\\\\').replace("'", "\\'").replace('${', '$\\{') %}
-    {{ return("'" ~ escaped.replace('\n', '\\n').replace('\r', '\\r').replace('\t', '\\t') ~ "'") }}
+    {{ return(adapter.dispatch('vault_text')(text)) }}
+{% endmacro %}
+
+{% macro vault_one_line(text) %}
+    {{ return(text.replace('\n', '\\n').replace('\r', '\\r').replace('\t', '\\t')) }}
 {% endmacro %}
 
 {# Inside macros, a moment is a whole number of microseconds since 1970 UTC. #}
@@ -26,12 +38,20 @@
 {% endmacro %}
 
 {% macro vault_micros(moment) %}
-    {% set in_utc = moment.replace(tzinfo=none) - (moment.utcoffset() or modules.datetime.timedelta()) %}
-    {{ return((in_utc - vault_datetime(0)) // modules.datetime.timedelta(microseconds=1)) }}
+    {% set since = moment.replace(tzinfo=none) - (moment.utcoffset() or modules.datetime.timedelta(days=0)) - vault_datetime(0) %}
+    {{ return((since.days * 86400 + since.seconds) * 1000000 + since.microseconds) }}
+{% endmacro %}
+
+{% macro vault_parse_moment(text) %}
+    {{ return(modules.datetime.datetime.fromisoformat(text | string)) }}
+{% endmacro %}
+
+{% macro vault_moment(micros) %}
+    {{ return(vault_datetime(micros).isoformat().replace('T', ' ')) }}
 {% endmacro %}
 
 {% macro vault_instant(micros) %}
-    {{ return(vault_sql('instant', vault_datetime(micros))) }}
+    {{ return(vault_sql('instant', vault_moment(micros))) }}
 {% endmacro %}
 
 {% macro vault_start_of_time() %}
@@ -42,19 +62,9 @@
     {{ return(vault_sql('instant', '9999-12-31 00:00:00')) }}
 {% endmacro %}
 
-{# The model's types are Databricks'. DuckDB knows the simple ones by the same names. #}
+{# The model's types are Databricks'. #}
 {% macro vault_type(type) %}
-    {% if target.type != 'duckdb' %}
-        {{ return(type) }}
-    {% elif '<' not in type %}
-        {{ return('timestamp' if type == 'timestamp_ntz' else type) }}
-    {% endif %}
-    {% set kind, members = vault_nested_type(type) %}
-    {% set written = [] %}
-    {% for name, member_type in members %}
-        {% do written.append((vault_quote(name) ~ ' ' if kind == 'struct' else '') ~ vault_type(member_type)) %}
-    {% endfor %}
-    {{ return(written[0] ~ '[]' if kind == 'array' else kind ~ '(' ~ written | join(', ') ~ ')') }}
+    {{ return(adapter.dispatch('vault_type')(type)) }}
 {% endmacro %}
 
 {% macro vault_is_nested(type) %}
@@ -78,8 +88,7 @@
 
 {# What typeof() and `describe` call a simple type. #}
 {% macro vault_engine_type(type) %}
-    {% set renamed = {'string': 'varchar', 'int': 'integer', 'binary': 'blob', 'timestamp_ntz': 'timestamp'} %}
-    {{ return(renamed.get(type, type) | upper if target.type == 'duckdb' else type) }}
+    {{ return(adapter.dispatch('vault_engine_type')(type)) }}
 {% endmacro %}
 
 {% macro vault_null(type) %}
@@ -88,7 +97,7 @@
 
 {% macro vault_struct(fields) %}
     {% set written = [] %}
-    {% for name, value in fields.items() %}{% do written.append(vault_sql('field', vault_quote(name), value)) %}{% endfor %}
+    {% for name, value in fields.items() %}{% do written.append(vault_sql('field', vault_name(name), value)) %}{% endfor %}
     {{ return(vault_sql('struct', written | join(', '))) }}
 {% endmacro %}
 
@@ -101,25 +110,33 @@
             {% do pieces.append("coalesce(cast(" ~ values[loop.index0] ~ " as string), 'NULL')") %}
         {% endif %}
     {% endfor %}
-    {{ return('concat(' ~ pieces | join(', ') ~ ')') }}
+    {{ return(vault_call('concat', pieces)) }}
 {% endmacro %}
 
 {# A filter that holds for every row, or else stops the statement before it has written anything. #}
 {% macro vault_assert_not(condition, message) %}
-    {{ return('case when ' ~ condition ~ ' then ' ~ vault_sql('fail', message) ~ ' else true end') }}
+    {{ return(vault_case([[condition, vault_sql('fail', message)]], 'true')) }}
 {% endmacro %}
 
 {# Picks results[n], where n bounds are at or below `value`, by halving. #}
 {% macro vault_bisect(value, bounds, results) %}
-    {% if not bounds %}
-        {{ return(results[0]) }}
+    {% set middle, branches = bounds | length // 2, [] %}
+    {% if middle > 4 %}
+        {% set lower, upper = vault_bisect(value, bounds[:middle], results[:middle + 1]), vault_bisect(value, bounds[middle + 1:], results[middle + 1:]) %}
+        {{ return(vault_case([[value ~ ' < ' ~ bounds[middle], lower]], upper)) }}
     {% endif %}
-    {% set middle = bounds | length // 2 %}
-    {{ return(
-        'case when ' ~ value ~ ' < ' ~ bounds[middle]
-        ~ ' then ' ~ vault_bisect(value, bounds[:middle], results[:middle + 1])
-        ~ ' else ' ~ vault_bisect(value, bounds[middle + 1:], results[middle + 1:]) ~ ' end'
-    ) }}
+    {% for bound in bounds %}{% do branches.append([value ~ ' < ' ~ bound, results[loop.index0]]) %}{% endfor %}
+    {{ return(vault_case(branches, results[-1] | string) if bounds else results[0] | string) }}
+{% endmacro %}
+
+{% macro vault_is_any_of(date, dates) %}
+    {{ return(date ~ ' in (' ~ vault_instants(dates) | join(', ') ~ ')' if dates else 'false') }}
+{% endmacro %}
+
+{% macro vault_instants(dates) %}
+    {% set instants = [] %}
+    {% for micros in dates %}{% do instants.append(vault_instant(micros)) %}{% endfor %}
+    {{ return(instants) }}
 {% endmacro %}
 
 {% macro vault_within(date, ranges) %}
@@ -127,5 +144,16 @@
     {% for first, last in ranges %}
         {% do tests.append(date ~ ' between ' ~ vault_instant(first) ~ ' and ' ~ vault_instant(last)) %}
     {% endfor %}
-    {{ return('(' ~ tests | join(' or ') ~ ')' if tests else 'false') }}
+    {{ return('(' ~ tests | join('\n    or ') ~ ')' if tests | length > 1 else tests[0] if tests else 'false') }}
+{% endmacro %}
+
+{# The earliest and the latest of some moments, leaving none out. Without any, they are none. #}
+{% macro vault_earliest(moments) %}
+    {% set known = moments | reject('none') | list %}
+    {{ return(known | min if known else none) }}
+{% endmacro %}
+
+{% macro vault_latest(moments) %}
+    {% set known = moments | reject('none') | list %}
+    {{ return(known | max if known else none) }}
 {% endmacro %}

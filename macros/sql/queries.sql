@@ -7,7 +7,7 @@
 
 {% macro vault_same_key(key, left='stored', right='change', equals='=') %}
     {% set tests = [] %}
-    {% for column in key %}{% do tests.append(left ~ '.' ~ vault_quote(column) ~ ' ' ~ equals ~ ' ' ~ right ~ '.' ~ vault_quote(column)) %}{% endfor %}
+    {% for column in key %}{% do tests.append(left ~ '.' ~ vault_name(column) ~ ' ' ~ equals ~ ' ' ~ right ~ '.' ~ vault_name(column)) %}{% endfor %}
     {{ return(tests | join(' and ')) }}
 {% endmacro %}
 
@@ -17,22 +17,28 @@
 {% endmacro %}
 
 {% macro vault_duplicates(relation, columns, needs_values) %}
-    select 1 from {{ relation }} group by {{ vault_quoted(columns) }}
-    having count(*) > 1 {% for column in columns if needs_values %} or {{ vault_quote(column) }} is null{% endfor %}
+    select 1 from {{ relation }} group by {{ vault_names(columns) }}
+    having count(*) > 1 {% for column in columns if needs_values %} or {{ vault_name(column) }} is null{% endfor %}
 {% endmacro %}
 
 {% macro vault_orphans(relation, columns, parent, parent_columns) %}
     select 1 from {{ relation }} as child
     anti join {{ parent }} as parent
-        on {% for column in columns %}{{ ' and ' if not loop.first }}child.{{ vault_quote(column) }} = parent.{{ vault_quote(parent_columns[loop.index0]) }}{% endfor %}
+        on {% for column in columns %}{{ ' and ' if not loop.first }}child.{{ vault_name(column) }} = parent.{{ vault_name(parent_columns[loop.index0]) }}{% endfor %}
 {% endmacro %}
 
-{# Each column's type, by lower-case name. #}
-{% macro vault_describe(relation, kind='table') %}
+{# Each column's type, by lower-case name. `rows` is as for `vault_count`. #}
+{% macro vault_describe(rows) %}
     {% set columns, ends = {}, [] %}
-    {% for row in run_query('describe ' ~ (kind ~ ' ' if target.type != 'duckdb' else '') ~ relation) %}
+    {% for row in run_query(vault_sql('describe_query' if rows is string else 'describe_table', rows)).rows %}
         {% do ends.append(true) if not row[1] %}{# headings follow the columns #}
-        {% if not ends %}{% do columns.update({row[0] | lower: row[1] | replace(' collate UTF8_BINARY', '')}) %}{% endif %}
+        {% do columns.update({row[0] | lower: row[1]}) if not ends %}
     {% endfor %}
     {{ return(columns) }}
+{% endmacro %}
+
+{# The least or greatest date of a table's rows, or none. #}
+{% macro vault_extreme_date(extreme, relation, column, condition='true') %}
+    {% set date = run_query('select ' ~ extreme ~ '(' ~ vault_sql('micros', vault_name(column)) ~ ') from ' ~ relation ~ ' where ' ~ condition)[0][0] %}
+    {{ return(none if date is none else date | int) }}
 {% endmacro %}

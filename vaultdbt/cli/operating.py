@@ -44,7 +44,7 @@ def audit(target: "Target", as_json: bool) -> None:
     """Reconcile each source with the vault, in full."""
     findings = target.operation("vault_audit")
     _show(findings, "The vault agrees with its sources.", as_json)
-    if any(finding["finding"] != "rows without keys" for finding in findings):
+    if any(finding["fails"] for finding in findings):
         raise UserError("The vault does not agree with its sources.")
 
 

@@ -1,20 +1,16 @@
 """The Jinja that writes dbt's Jinja. It uses << >> and <% %>, so that {{ }} passes through to dbt."""
 
 import traceback
-from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, TemplateError
 
-from vaultdbt.model.types import is_nested
 from vaultdbt.problems import UserError
-from vaultdbt.render import escaping
-from vaultdbt.render.keyed_shape import KeyedShape, described_keys
-from vaultdbt.render.versioned_shape import VersionedShape
+from vaultdbt.render import escaping, keys, steps
 from vaultdbt.resolve.reserved import is_bare
-from vaultdbt.resolve.tables import Column, Vault
+from vaultdbt.resolve.tables import Vault
 
 BUILT_IN_TEMPLATES = Path(__file__).parent / "templates"
 OVERRIDES_FOLDER = "vault_templates"
@@ -43,18 +39,17 @@ class Templates:
             names=lambda names, prefix="": ", ".join(prefix + escaping.sql_name(name) for name in names),
             code=escaping.sql_code,
             py=escaping.jinja_literal,
-            py_json=escaping.jinja_json,
             json=escaping.yaml_value,
             yaml_text=escaping.yaml_text,
-            orderable=_orderable,
         )
         self.environment.tests["identifier"] = is_bare
         audit = {role: escaping.sql_name(name) for role, name in vars(vault.naming).items() if isinstance(name, str)}
         self.environment.globals.update(
             naming=vault.naming,
             audit=SimpleNamespace(**audit),
-            versioned_shape=lambda table: VersionedShape(table, vault.naming),
-            keyed_shape=partial(KeyedShape, recipe=vault.recipe, described=described_keys(vault)),
+            recipe=vault.recipe,
+            keys=keys,
+            steps=steps,
         )
 
     def render(self, name: str, **context: Any) -> str:
@@ -65,11 +60,3 @@ class Templates:
             if not frames:
                 raise
             raise UserError(f"{frames[-1].filename}:{frames[-1].lineno}: {error}") from None
-
-
-def _orderable(column: Column) -> str:
-    """Maps and variants have no order, but their text has."""
-    if not is_nested(column.type):
-        return escaping.sql_name(column.name)
-    value, type_ = escaping.sql_name_in_jinja(column.name), escaping.jinja_literal(column.type)
-    return f"{{{{ vault_value_text({value}, {type_}, vault_settings().row_recipe) }}}}"

@@ -50,12 +50,6 @@ def _jinja_escape(found: re.Match[str]) -> str:
     return _SHORT_ESCAPES.get(found[0]) or f"\\u{ord(found[0]):04x}"
 
 
-def jinja_json(value: Any) -> str:
-    """JSON as one Jinja text. Braces stay readable, but never in a pair that dbt would take for a tag."""
-    text = json.dumps(value).replace("\\", "\\\\").replace("'", "\\'")
-    return "'" + re.sub(r"\{(?=[{%#])", r"\\u007b", text) + "'"
-
-
 def yaml_value(value: Any) -> str:
     """JSON is YAML, and never takes `no` for false. dbt still renders the Jinja in it."""
     return _UNFIT_FOR_YAML.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(value, ensure_ascii=False))

@@ -8,6 +8,27 @@ from vaultdbt.problems import UserError, did_you_mean
 from vaultdbt.render.environment import BUILT_IN_TEMPLATES, OVERRIDES_FOLDER
 from vaultdbt.resolve import tables
 
+# What only the templates of version 0.1 have, whose models held the SQL of history.
+_OUTDATED_NAMES = re.compile(r"(_changes|_endings|_feed|_judging|_parts|_sets|lineage)\.sql\.j2")
+_OUTDATED_TEXT = re.compile(
+    r"_parts\.sql\.j2|\bvault_(load|snapshots)\(|\bfacts\.items\("
+    r"|versions\.timeline\(|'vault_ledger', tags=|vault_feeds\("
+)
+
+
+def refuse_outdated_overrides(project: Path) -> None:
+    outdated = [
+        f"{OVERRIDES_FOLDER}/{path.name}"
+        for path in sorted((project / OVERRIDES_FOLDER).glob("*.j2"))
+        if _OUTDATED_NAMES.fullmatch(path.name) or _OUTDATED_TEXT.search(path.read_text("utf-8"))
+    ]
+    if outdated:
+        raise UserError(
+            f"{', '.join(outdated)}: ejected from an earlier vaultdbt, whose templates no longer work. Nothing was "
+            "written. Move it away, eject the template again and repeat your edit there. To change how history is "
+            "loaded, override a step in macros/vaultdbt/steps instead."
+        )
+
 
 def template_names() -> list[str]:
     return sorted(path.name for path in BUILT_IN_TEMPLATES.iterdir())

@@ -6,45 +6,52 @@ from typing import Any
 
 from vaultdbt.bundled_files import MACROS
 from vaultdbt.dbt_project import DbtProject
+from vaultdbt.model.types import INTEGER_DIGITS
 from vaultdbt.render.environment import Templates
 from vaultdbt.render.escaping import delta_name
-from vaultdbt.render.facts import FactSheet, micros
 from vaultdbt.render.known_hash import known_hash
-from vaultdbt.render.lineage import lineage_of
+from vaultdbt.render.meta import Describer, micros
+from vaultdbt.render.overrides import refuse_outdated_overrides
 from vaultdbt.render.sources import stage_sources
 from vaultdbt.render.tags import tags_by_table
 from vaultdbt.resolve.databricks import LAYOUT_SETTINGS, layout_columns
 from vaultdbt.resolve.recipes import Recipe
-from vaultdbt.resolve.tables import Stage, Table, Vault
+from vaultdbt.resolve.reserved import BARE_NAME, RESERVED
+from vaultdbt.resolve.tables import Table, Vault
 
 Files = dict[PurePosixPath, str]
 SELECTORS = PurePosixPath("selectors.yml")
+_AUDIT_COLUMNS = "load_date record_source hashdiff is_deleted load_sequence member_no snapshot_date snapshot_end"
 _FOLDERS = {"hub": "hubs", "link": "links", "satellite": "satellites", "reference": "references", "view": "views"}
 
 
 def render_project(vault: Vault, project: DbtProject, rehashes: dict[str, str]) -> Files:
     """`rehashes` names the tables that must not load until their stored hashes are redone."""
-    templates, sheet, tags = Templates(vault, project.folder), FactSheet(vault, rehashes), tags_by_table(vault)
+    refuse_outdated_overrides(project.folder)
+    templates, describer, tags = Templates(vault, project.folder), Describer(vault, rehashes), tags_by_table(vault)
+    every_tag = sorted({"vault", *(tag for listed in tags.values() for tag in listed)})
     files: Files = {}
     for table in vault.tables.values():
         folder = project.generated_models / table.layer / _FOLDERS.get(table.kind, "")
         config = _config(vault, table, tags[table.name])
         files[folder / f"{table.name}.sql"] = render_sql(templates, table)
         files[folder / f"{table.name}.yml"] = templates.render(
-            "model.yml.j2", table=table, meta=config.pop("meta", {}), config=config, facts=sheet.of(table)
+            "model.yml.j2", table=table, meta=config.pop("meta", {}), config=config, vault=describer.describe(table)
         )
     if sources := stage_sources(vault):
         files[project.generated_models / "sources.yml"] = templates.render("sources.yml.j2", sources=sources)
-    every_tag = sorted({"vault", *(tag for listed in tags.values() for tag in listed)})
-    ledger = templates.render("ledger.sql.j2", schema=vault.schemas.get("raw"), tags=every_tag)
-    files[project.generated_models / "vault_ledger.sql"] = ledger
+    files[project.generated_models / "vault_ledger.sql"] = templates.render("ledger.sql.j2")
+    files[project.generated_models / "vault_ledger.yml"] = templates.render(
+        "ledger.yml.j2", schema=vault.schemas.get("raw"), tags=every_tag
+    )
     files[project.generated_macros / "settings.sql"] = templates.render(
         "settings.sql.j2",
-        settings=_settings(vault),
-        feeds={stage.feed_name: stage.origin.source for stage in vault.tables.values() if isinstance(stage, Stage)},
+        macros={
+            "vault_package": project.name,
+            "vault_settings": _settings(vault),
+            "vault_bare_names": {"pattern": BARE_NAME, "reserved": f" {' '.join(sorted(RESERVED))} "},
+        },
     )
-    entries = [{name: entry} for name, entry in lineage_of(vault, sheet).items()]
-    files[project.generated_macros / "lineage.sql"] = templates.render("lineage.sql.j2", entries=entries)
     files[SELECTORS] = templates.render("selectors.yml.j2", tags=every_tag)
     for path in sorted(MACROS.rglob("*.sql")):
         files[project.generated_macros / path.relative_to(MACROS).as_posix()] = path.read_text(encoding="utf-8")
@@ -75,8 +82,8 @@ def _config(vault: Vault, table: Table, tags: list[str]) -> dict[str, Any]:
 
 def _settings(vault: Vault) -> dict[str, Any]:
     return {
-        "load_date": vault.naming.load_date,
-        "record_source": vault.naming.record_source,
+        "audit": {role: getattr(vault.naming, role) for role in _AUDIT_COLUMNS.split()},
+        "integer_digits": INTEGER_DIGITS,
         "recipe": _recipe(vault.recipe),
         "row_recipe": _recipe(Recipe()),
         "known_hash": known_hash(vault.recipe),

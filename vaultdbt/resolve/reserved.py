@@ -2,8 +2,9 @@
 
 import re
 
+BARE_NAME = "[A-Za-z_][A-Za-z0-9_]*"
 # Words that either engine may read as something other than a column.
-_RESERVED = frozenset(
+RESERVED = frozenset(
     """all analyse analyze and anti any array as asc asof asymmetric at authorization between bigint binary bit boolean
     both by call case cast char character check cluster coalesce collate collation collations column columns
     concurrently constraint create cross cube current_catalog current_date current_path current_role current_schema
@@ -20,4 +21,4 @@ _RESERVED = frozenset(
 
 
 def is_bare(name: str) -> bool:
-    return bool(re.fullmatch(r"[A-Za-z_]\w*", name, re.A)) and name.lower() not in _RESERVED
+    return bool(re.fullmatch(BARE_NAME, name)) and name.lower() not in RESERVED

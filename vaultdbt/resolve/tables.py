@@ -156,7 +156,7 @@ class Stage(Table):
 
 @dataclass(frozen=True)
 class Mapping:
-    """One way in which a stage's rows map to a vault table."""
+    """How the columns of one stage fill a vault table. A source table may map to it more than once."""
 
     stage: Stage
     label: str  # names its CTE

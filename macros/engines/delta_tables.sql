@@ -1,0 +1,102 @@
+{# What Delta and Unity Catalog are told about a table. #}
+
+{% macro databricks__vault_create_table(relation) %}
+    {% set properties = dict(vault_needed_properties(vault_column_types(model.name)), **vault_table_properties()) %}
+    {% do vault_execute(
+        'create table if not exists ' ~ relation ~ ' (' ~ vault_column_definitions(vault_column_comments()) ~ ')' ~ vault_layout_clauses()
+        ~ ('comment ' ~ vault_text(vault_comment()) ~ ' ' if vault_comment() else '') ~ vault_properties_clause(properties)
+    ) %}
+    {% do vault_require_exact_texts(relation, vault_describe(relation)) %}
+{% endmacro %}
+
+{# For a table that is no model, such as a copy. #}
+{% macro databricks__vault_storage_clauses(types, partitions) %}
+    {% set partitioned = 'partitioned by (' ~ ([partitions] if partitions is string else partitions) | join(', ') ~ ') ' if partitions else '' %}
+    {{ return(' using delta ' ~ partitioned ~ vault_properties_clause(vault_needed_properties(types))) }}
+{% endmacro %}
+
+{% macro vault_layout_clauses() %}
+    {% set catalog_relation = adapter.build_catalog_relation(config.model) %}
+    {{ file_format_clause(catalog_relation) }}
+    {{ partition_cols(label='partitioned by') }}
+    {{ liquid_clustered_cols() }}
+    {{ location_clause(catalog_relation) }}
+{% endmacro %}
+
+{#
+    Two loads of one table must clash, not both insert a key. Each reads the table that it writes,
+    which is enough as long as Delta compares whole commits: deletion vectors would make it compare rows.
+#}
+{% macro vault_table_properties() %}
+    {% set own = {'delta.isolationLevel': 'Serializable', 'delta.enableDeletionVectors': 'false'} %}
+    {{ return(dict(own, **vault_given_properties())) }}
+{% endmacro %}
+
+{# With `table_format: iceberg` they make a Delta table that Iceberg clients can read. #}
+{% macro vault_given_properties() %}
+    {% set catalog_relation = adapter.build_catalog_relation(config.model) %}
+    {% if catalog_relation.table_format == 'iceberg' and adapter.behavior.use_managed_iceberg.no_warn %}
+        {% do vault_fail(model.name ~ ' must be a Delta table. Turn the flag use_managed_iceberg off, and Iceberg clients can read it all the same.') %}
+    {% elif catalog_relation.file_format | lower != 'delta' %}
+        {% do vault_fail(model.name ~ ' must be a Delta table, not ' ~ catalog_relation.file_format ~ ': loads need its keys, MERGE and atomic commits.') %}
+    {% endif %}
+    {% set for_iceberg = {'delta.enableIcebergCompatV2': 'true', 'delta.universalFormat.enabledFormats': 'iceberg'} %}
+    {{ return(dict(config.get('tblproperties') or {}, **(for_iceberg if catalog_relation.table_format == 'iceberg' else {}))) }}
+{% endmacro %}
+
+{% macro vault_needed_properties(types) %}
+    {% set properties = {} %}
+    {% for name, type in types.items() %}
+        {% if modules.re.search('[ ,;{}()=]', name) or modules.re.search('`[^`:]* [^`]*`:', type) %}
+            {% do properties.update({'delta.columnMapping.mode': 'name'}) %}
+        {% endif %}
+        {% if 'timestamp_ntz' in type %}{% do properties.update({'delta.feature.timestampNtz': 'supported'}) %}{% endif %}
+    {% endfor %}
+    {{ return(properties) }}
+{% endmacro %}
+
+{# The adapter's macros put quotes around keys and values, but do not escape them. #}
+{% macro vault_escaped(pairs) %}
+    {% set escaped = {} %}
+    {% for key, value in pairs.items() %}
+        {% do escaped.update({vault_text(key)[1:-1]: vault_text(value | lower if value is boolean else value | string)[1:-1]}) %}
+    {% endfor %}
+    {{ return(escaped) }}
+{% endmacro %}
+
+{% macro vault_properties_clause(properties) %}
+    {% set pairs = [] %}
+    {% for key, value in vault_escaped(properties).items() %}{% do pairs.append("'" ~ key ~ "' = '" ~ value ~ "'") %}{% endfor %}
+    {{ return('tblproperties (' ~ pairs | join(', ') ~ ')' if pairs else '') }}
+{% endmacro %}
+
+{% macro databricks__vault_allow(relation, properties) %}
+    {% do vault_execute('alter table ' ~ relation ~ ' set ' ~ vault_properties_clause(properties)) if properties %}
+{% endmacro %}
+
+{% macro databricks__vault_apply_shape(table, wanted, before, is_new, state) %}
+    {% set relation = table.relation %}
+    {% if wanted.comments != before.get('comments') and not is_new %}
+        {% do vault_execute('comment on table ' ~ relation ~ ' is ' ~ vault_text(vault_comment())) %}
+        {% set described, comments = {}, vault_column_comments() %}
+        {% for row in run_query('describe table ' ~ relation) %}{% do described.setdefault(row[0] | lower, row[2] or '') %}{% endfor %}
+        {% for name in table.types if config.persist_column_docs() and comments.get(name, '') != described.get(name | lower, '') %}
+            {% do vault_execute('alter table ' ~ relation ~ ' alter column ' ~ vault_quote(name) ~ ' comment ' ~ vault_text(comments.get(name, ''))) %}
+        {% endfor %}
+    {% endif %}
+    {% if wanted.layout != before.get('layout') and not is_new %}
+        {% do vault_allow(relation, vault_table_properties()) %}
+        {% set clustering = liquid_clustered_cols() | trim %}
+        {% if clustering or state.get('is_clustered') %}
+            {% do vault_execute('alter table ' ~ relation ~ ' ' ~ (clustering or 'cluster by none')) %}
+        {% endif %}
+    {% endif %}
+    {% do state.update(is_clustered=liquid_clustered_cols() | trim != '') %}
+    {% if wanted.tags != before.get('tags') %}
+        {% do apply_tags(relation, vault_escaped(config.get('databricks_tags') or {})) %}
+        {% do vault_protect_personal_columns(table) %}
+    {% endif %}
+    {% if wanted['keys'] != before.get('keys', {}) %}
+        {% do vault_apply_keys(table, wanted['keys'], before.get('keys', {}), is_new, state) %}
+    {% endif %}
+{% endmacro %}

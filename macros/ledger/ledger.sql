@@ -1,0 +1,87 @@
+{#
+    The ledger has a row for each load of each table. Rows are only appended, so loads never wait for each other.
+    A row holds the table's fingerprint (see fingerprint.sql), and its `state` as JSON:
+        format        of this row
+        feeds         by source table, how far it was read:
+            kind, slices, purged_until   see slices.sql
+            newest        the latest load date that was read
+            undated       how many rows had no load date
+            origins       the source columns behind the keys; other ones mean reading again
+            reread_from   a load date from which the next load reads again
+            version       the last commit that was read of a change feed
+            columns, since               see planner/added_columns.sql, also for `compared`, `compared_since` and `ever`
+        newest        no stored row is later
+        ghost         the values of the ghost row
+        hashing       how a hub's rows were hashed, if all in one way
+        rehash, rehashed_from            the mark of the last rehash, and the copy that it left
+        columns, date, shape, key_stamp, is_clustered    what the table was last given: see materializations/shape.sql
+        most_rows, summed                see fingerprint.sql
+        born, writes                     see writes.sql
+        definition, inputs, first, last  of a PIT, bridge or hierarchy: see planner/snapshots.sql
+#}
+
+{% macro vault_ledger_format() %}
+    {{ return(2) }}
+{% endmacro %}
+
+{# The latest entry of every table, read once a run. Whatever writes calls this first, as it also checks the known hash. #}
+{% macro vault_ledger() %}
+    {% set cache = vault_cache('ledger') %}
+    {% if 'entries' not in cache %}
+        {% set entries, rows = {}, run_query(vault_ledger_query()).rows if vault_existing('vault_ledger') else [] %}
+        {% do vault_require_known_hash(rows[0][7] if rows | length else run_query('select ' ~ vault_sample_hashes() ~ ' as sample_hashes')[0][0]) %}
+        {% for row in rows %}
+            {% set state = fromjson(row[1]) %}
+            {% do vault_fail('The ledger was written by a newer vaultdbt. Upgrade it and run `vaultdbt generate`.') if state.format > vault_ledger_format() %}
+            {% do vault_rename_format_1_fields(state) if state.format == 1 %}
+            {% do entries.update({row[0]: {'state': state, 'version': row[2] | int, 'rows': row[3] | int, 'sum': row[4] | int, 'written_at': row[5] | int}}) %}
+            {% do cache.update(size=row[6] | int) %}
+        {% endfor %}
+        {% do cache.setdefault('entries', entries) %}
+    {% endif %}
+    {{ return(cache.entries) }}
+{% endmacro %}
+
+{% macro vault_ledger_query() %}
+    select
+        table_name, state, version, row_count, checksum, {{ vault_sql('micros', 'written_at') }} as micros,
+        count(*) over () as entries, {{ vault_sample_hashes() }} as sample_hashes
+    from {{ vault_relation('vault_ledger') }}
+    qualify row_number() over (partition by table_name order by version desc, written_at desc) = 1
+{% endmacro %}
+
+{% macro vault_state(name) %}
+    {{ return(vault_ledger().get(name, {}).get('state', {})) }}
+{% endmacro %}
+
+{# How far a table had read one of its feeds at its latest entry. #}
+{% macro vault_progress(name, feed) %}
+    {{ return(vault_state(name).get('feeds', {}).get(feed, {})) }}
+{% endmacro %}
+
+{#
+    Whether the ledger can be written. Models that are run without the ledger's own model may find it missing at once.
+    The first creates it, and stores the entries that the others have left waiting meanwhile.
+#}
+{% macro vault_open_ledger(asker) %}
+    {% set existing = vault_existing('vault_ledger') %}
+    {% if existing and existing.is_table %}{{ return(true) }}{% endif %}
+    {% if vault_cache('ledger').setdefault('creator', asker) != asker %}{{ return(false) }}{% endif %}
+    {% do adapter.dispatch('vault_own_clone')(existing) if existing else vault_create_own_table(
+        vault_relation('vault_ledger'), 'table_name string, version bigint, written_at timestamp, row_count bigint, checksum bigint, state string'
+    ) %}
+    {{ return(true) }}
+{% endmacro %}
+
+{# Keeps the ledger quick to read. #}
+{% macro vault_compact_ledger() %}
+    {% set ledger, tables = vault_relation('vault_ledger'), vault_ledger() | length %}
+    {% if vault_cache('ledger').get('size', 0) > 2 * tables + 100 %}
+        {% do vault_execute(
+            'merge into ' ~ ledger ~ ' as entry using (select table_name, max(version) as version from ' ~ ledger ~ ' group by table_name) as latest'
+            ~ ' on entry.table_name = latest.table_name and entry.version < latest.version when matched then delete'
+        ) %}
+        {% do adapter.dispatch('vault_optimize')(ledger, true) %}
+        {% do vault_commit() %}
+    {% endif %}
+{% endmacro %}

@@ -1,0 +1,39 @@
+{# Which snapshots a PIT or bridge holds. They fall on UTC boundaries, and weeks begin on Monday. #}
+
+{# Periods are numbered, so that "the latest 35" is a range. #}
+{% macro vault_period_number(unit, micros) %}
+    {% if unit in ('month', 'year') %}
+        {% set date = vault_datetime(micros) %}
+        {{ return(date.year if unit == 'year' else date.year * 12 + date.month - 1) }}
+    {% endif %}
+    {% set hours = micros // 3600000000 %}
+    {{ return(hours if unit == 'hour' else hours // 24 if unit == 'day' else (hours // 24 + 3) // 7) }}
+{% endmacro %}
+
+{% macro vault_period_start(unit, number) %}
+    {% if unit in ('month', 'year') %}
+        {% set year, month = (number, 0) if unit == 'year' else (number // 12, number % 12) %}
+        {{ return(vault_micros(modules.datetime.datetime(year, month + 1, 1))) }}
+    {% endif %}
+    {{ return((number if unit == 'hour' else 24 * number if unit == 'day' else 24 * (7 * number - 3)) * 3600000000) }}
+{% endmacro %}
+
+{% macro vault_boundary_from(unit, micros) %}
+    {% set number = vault_period_number(unit, micros) %}
+    {{ return(micros if vault_period_start(unit, number) == micros else vault_period_start(unit, number + 1)) }}
+{% endmacro %}
+
+{# The first snapshot of each period that `keep` keeps, between two boundaries; none if there would be too many. #}
+{% macro vault_calendar(calendar, first, last) %}
+    {% set snapshots = [] %}
+    {% for unit, count in calendar.keep.items() if first is not none and first <= last %}
+        {% set newest, oldest = vault_period_number(unit, last), vault_period_number(unit, first) %}
+        {% set oldest = oldest if count == 'all' else [oldest, newest - count + 1] | max %}
+        {% if newest - oldest >= vault_max_snapshots() %}{{ return(none) }}{% endif %}
+        {% for number in range(oldest, newest + 1) %}
+            {% set start = [vault_period_start(unit, number), first] | max %}
+            {% do snapshots.append(start if unit == calendar.every else vault_boundary_from(calendar.every, start)) %}
+        {% endfor %}
+    {% endfor %}
+    {{ return(snapshots | unique | sort | list) }}
+{% endmacro %}

@@ -1,0 +1,172 @@
+{#
+    The third step: what to load. It sends no statement, reads no var or clock, and changes none of its arguments.
+    `options` are those of `vault_options`. The answer is called `load` wherever it goes:
+        refusal         why the load must stop; if there is one, there is nothing else
+        action          skip, insert or merge
+        feeds           by source table, what to read: see `vault_decide_feed`
+        since           the earliest unread load date
+        late            some unread rows are not later than all that was read before, so history may need mending
+        withdraws       stored rows may have to go
+        ghost           add, if it may be missing; redo, if its values have changed; or none
+        former_columns  those that the table had at its last load
+        narrows         the delivery is small beside the table, so stored rows are first cut down to its keys
+        small, is_long  the delivery is small enough to broadcast; or so large that the run may well be cancelled
+        by_parts        a hub's stored keys are found by their business key, which is far smaller than its hash
+        rewritten_from  the earliest load date of a stored row that may change, or none
+        snapshots, redated, lost_until    see `vault_decide_history`
+        state           the table's ledger entry once it has loaded
+#}
+{% macro vault_decide(table, stored, scans, options) %}
+    {% if table.rehash and not stored.is_blank and stored.state.get('rehash') != table.rehash %}
+        {{ return({'refusal': table.name ~ ' still holds hashes of the former recipe. Run `dbt run-operation vault_rehash` first.'}) }}
+    {% endif %}
+    {% set state, feeds, news, reads = vault_copied(stored.state), {}, [], [] %}
+    {% set is_stage, is_reshaped = table.kind == 'stage', state.get('columns', table.ids) != table.ids %}
+    {% set read_before = state.setdefault('feeds', {}).values() | selectattr('newest', 'defined') | map(attribute='newest') | list %}
+    {% do vault_note_columns(table, stored, state, options.now) %}
+    {% for name, feed in table.feeds.items() %}
+        {% set progress = state.feeds.setdefault(name, {}) %}
+        {% do progress.update(reread_from=vault_start_of_time()) if not stored.trusted or (is_stage and is_reshaped) %}
+        {% set read = vault_decide_feed(table, stored, feed, progress, scans[name], is_reshaped, options) if name in scans else {'is_left_out': true} %}
+        {% if read.refusal %}{{ return({'refusal': read.refusal}) }}{% endif %}
+        {% do feeds.update({name: dict({'reads': [], 'news': [], 'rows': 0}, **read)}) %}
+        {% do news.extend(feeds[name].news) %}
+        {% do reads.extend(feeds[name].reads) %}
+    {% endfor %}
+
+    {% set rows, since = feeds.values() | map(attribute='rows') | sum, news | map('first') | min if news else options.now %}
+    {% set newest = vault_latest([stored.newest] + (read_before if table.rereads_later_rows else [])) %}
+    {% set late = rows > 0 and not is_stage and newest is not none and since <= newest %}
+    {% set ghost = vault_decide_ghost(table, stored) %}
+    {% set rekeys = is_stage and is_reshaped and not stored.is_blank %}
+    {% set withdraws = rekeys or late or (rows > 0 and table.history == 'latest') %}
+    {% set action = 'merge' if withdraws or ghost == 'redo' else 'insert' if rows or ghost else 'skip' %}
+    {# Equal parts have equal hashes only as long as every stored row was hashed in this way. #}
+    {% set hashing = table.get('hashing') if stored.is_blank or state.get('hashing') == table.get('hashing') else none %}
+    {% set history = vault_decide_history(table, stored, state, feeds, since, late, options) %}
+
+    {% do state.update(
+        rehash=table.get('rehash'), hashing=hashing, ghost=vault_ghost_words(table), newest=vault_latest(reads | map('last') | list + [stored.newest])
+    ) %}
+    {% for name in feeds if 'slices' in state.feeds[name] %}{% do vault_compact_slices(state.feeds[name], options.now) %}{% endfor %}
+    {% if action != 'skip' or not state.get('writes') or not stored.trusted %}
+        {% do vault_note_write(state, since if stored.trusted else vault_start_of_time(), options.clock) %}
+    {% endif %}
+    {{ return(dict(
+        history, action=action, feeds=feeds, since=since, late=late, withdraws=withdraws, ghost=ghost, former_columns=stored.state.get('columns', table.ids) | list, state=state,
+        narrows=rows * 4 < stored.rows and not history.snapshots, small=rows <= 500000, is_long=rows > 5000000,
+        by_parts=stored.trusted and hashing is not none,
+        rewritten_from=none if action != 'merge' else vault_start_of_time() if ghost == 'redo' or is_reshaped else since,
+    )) }}
+{% endmacro %}
+
+{# The run's start (`now`), the `clock`, and which of a table's feeds each var names. #}
+{% macro vault_options(table) %}
+    {% set options = {'now': vault_now(), 'clock': vault_clock()} %}
+    {% for name in ('reread', 'accept_gaps', 'accept_deletes') %}{% do options.update({name: vault_var_feeds('vault_' ~ name, table.feeds)}) %}{% endfor %}
+    {# Commits that Delta still lists may be unreadable all the same. They are skipped only for a feed that is named. #}
+    {{ return(dict(options, skip_commits=[] if vault_is_switch(var('vault_accept_gaps', false)) else options.accept_gaps)) }}
+{% endmacro %}
+
+{% macro vault_decide_ghost(table, stored) %}
+    {% set wanted, before = vault_ghost_words(table), stored.state.get('ghost') %}
+    {% if wanted and before and before != wanted and not stored.is_blank %}{{ return('redo') }}{% endif %}
+    {{ return('add' if wanted and not (stored.trusted and before) else none) }}
+{% endmacro %}
+
+{% macro vault_ghost_words(table) %}
+    {% set words = {} %}
+    {% for column, value in table.get('ghost', {}).items() %}{% do words.update({table.ids[column]: value}) %}{% endfor %}
+    {{ return(words) }}
+{% endmacro %}
+
+{#
+    Finds a feed's unread rows, and moves its progress past them.
+        news, reads     ranges of load dates that are unread, and that are to be read
+        rows            how many are unread
+        reads_undated   rows without a load date are read too
+        slices, unread, redated    see `vault_compare_slices`
+        first_changed   the date of the first slice that is new or differs, as against being merely read again
+#}
+{% macro vault_decide_feed(table, stored, feed, progress, scan, is_reshaped, options) %}
+    {% set origins = feed.origins | map('tojson') | sort(case_sensitive=true) | list %}
+    {% set is_remapped = progress.get('origins', feed.origins) | map('tojson') | sort(case_sensitive=true) | list != origins %}
+    {% set asked_from = progress.pop('reread_from', none) %}
+    {% set reread_from = vault_start_of_time() if is_remapped or feed.feed in options.reread else asked_from %}
+    {% set known = vault_known_slices(feed, progress) %}
+    {% do progress.update(kind=feed.slices, origins=feed.origins, slices=known) %}
+    {% if scan.change_feed %}
+        {{ return(vault_decide_change_feed(feed.feed, progress, scan.change_feed, stored.newest, is_remapped or is_reshaped, options)) }}
+    {% elif not feed.date %}
+        {# A table without a load date is read whole, as one delivery that is dated by the run. #}
+        {% do progress.update({'slices': [], 'newest': options.now} if scan.rows else {'slices': []}) %}
+        {{ return({'reads': [[options.now, options.now]], 'news': [[options.now, options.now]], 'rows': scan.rows, 'first_changed': options.now} if scan.rows else {}) }}
+    {% endif %}
+
+    {% set read = vault_compare_slices(known, scan.slices) %}
+    {% do read.update(first_changed=vault_earliest(read.slices | selectattr('id', 'in', read.unread) | map(attribute='from'))) %}
+    {% for slice in read.slices if reread_from is not none and slice.to >= reread_from %}{% do read.unread.update({slice.id: true}) %}{% endfor %}
+    {% set ranges, rows = vault_ranges(read.slices, read.unread), read.slices | selectattr('id', 'in', read.unread) | map(attribute='rows') | sum %}
+    {% set keeps_undated = scan.undated > 0 and table.kind in ('stage', 'errors') %}
+    {% set reads_undated = keeps_undated and (reread_from is not none or scan.undated != progress.get('undated') or ranges | length > 0) %}
+    {% do progress.update(slices=read.slices, undated=scan.undated) %}
+    {% do progress.update(newest=read.slices | map(attribute='to') | max) if read.slices %}
+    {{ return(dict(
+        read, reads=ranges, news=ranges, rows=rows + (scan.undated if reads_undated else 0), reads_undated=reads_undated,
+        refusal=vault_delivery_refusal(feed, read, scan.undated),
+    )) }}
+{% endmacro %}
+
+{% macro vault_delivery_refusal(feed, read, undated_rows) %}
+    {% if undated_rows and not feed.quarantines %}
+        {{ return(feed.feed ~ ' has ' ~ undated_rows ~ ' rows whose load date is NULL. Give them one, or set on_bad_rows: quarantine.') }}
+    {% endif %}
+    {% for slice in read.slices[1:] if feed.slices == 'snapshots' and feed.has_load_date %}
+        {% set previous = read.slices[loop.index0] %}
+        {% if slice.from - previous.from <= 600000000 and slice.rows and (slice.id in read.unread or previous.id in read.unread) %}
+            {{ return(
+                feed.feed ~ ' has snapshots dated ' ~ vault_moment(previous.from) ~ ' and ' ~ vault_moment(slice.from)
+                ~ ', within ten minutes. If they are parts of one, each would delete the keys of the other. '
+                ~ 'Set snapshot_by to a column that tells snapshots apart (the load date will do), or to hour or day.'
+            ) }}
+        {% endif %}
+    {% endfor %}
+    {% if feed.slices != 'changes' and read.slices | length > vault_max_snapshots() %}
+        {{ return(feed.feed ~ ' holds more than ' ~ vault_max_snapshots() ~ ' snapshots. Check snapshot_by, or purge loaded ones.') }}
+    {% endif %}
+    {{ return(none) }}
+{% endmacro %}
+
+{#
+    A late row can turn a later repeat, which was never stored, into a version, so this widens the feeds' `reads` to the
+    later rows. It returns
+        snapshots    if the table follows snapshots: the `dates` of the whole ones, their `rows`, and `guarded_from`, the
+                     first that must not end most keys
+        redated      former dates of snapshots that have got an earlier first row
+        lost_until   a load date up to which the source has lost rows that this load may need
+#}
+{% macro vault_decide_history(table, stored, state, feeds, since, late, options) %}
+    {% set history, losses = {'snapshots': none, 'redated': []}, [] %}
+    {% for name, read in feeds.items() if table.rereads_later_rows and feeds.values() | selectattr('rows') | list %}
+        {% set progress, kind = state.feeds[name], table.feeds[name].slices %}
+        {% set later = progress.get('slices', []) | selectattr('rows') | selectattr('to', 'ge', since) | list %}
+        {% if late and later and read.is_left_out %}
+            {% do progress.update(reread_from=vault_earliest([since, progress.get('reread_from')])) %}
+        {% elif late and later %}
+            {% do read.update(reads=[[since, later | map(attribute='to') | max]]) %}
+        {% endif %}
+        {% if table.follows_snapshots %}
+            {# Of a snapshot that has lost rows, nobody can say who was absent. #}
+            {% set whole = later | selectattr('from', 'ge', since) | rejectattr('whole', 'defined') | list %}
+            {% set may_end_many = stored.rows > 100 or (later | length > 1 and read.rows > 100) %}
+            {% do history.update(snapshots={
+                'dates': whole | map(attribute='from') | unique | list if table.feeds[name].date else [since],
+                'rows': whole | map(attribute='rows') | sum if table.feeds[name].date else read.rows,
+                'guarded_from': read.first_changed if may_end_many and name not in options.accept_deletes else none,
+            }) %}
+        {% endif %}
+        {% do history.redated.extend(read.get('redated', [])) if kind == 'grouped' %}
+        {% do losses.append(vault_lost_until(progress)) if late and 'slices' in progress and name not in options.accept_gaps %}
+    {% endfor %}
+    {{ return(dict(history, lost_until=vault_latest(losses | reject('none') | select('ge', since)))) }}
+{% endmacro %}

@@ -1,0 +1,99 @@
+{# Every satellite and reference table puts its delivered and stored rows on one timeline for each key. #}
+
+{# The columns that say when a row holds. #}
+{% macro vault_moment_columns(table) %}
+    {{ return([table.load_date] + ([table.load_sequence] if table.is_sequenced else [])) }}
+{% endmacro %}
+
+{% macro vault_at_moment(table, key=none) %}
+    {{ return('over (partition by ' ~ vault_names((key or table.key) | list + vault_moment_columns(table)) ~ ')') }}
+{% endmacro %}
+
+{% macro vault_is_same_moment(table, window) %}
+    {% set tests = [] %}
+    {% for column in vault_moment_columns(table) %}{% do tests.append('lag(' ~ column ~ ') over ' ~ window ~ ' = ' ~ column) %}{% endfor %}
+    {{ return(tests | join(' and ')) }}
+{% endmacro %}
+
+{# The working columns of the driving key, or of these of its columns. A table without one has its own key. #}
+{% macro vault_driver(table, among=none) %}
+    {% set columns = [] %}
+    {% for column in table.driving_key if among is none or column in among %}{% do columns.append('_vault_link_' ~ column) %}{% endfor %}
+    {{ return(columns or table.key | list) }}
+{% endmacro %}
+
+{# Which of a moment's equal rows comes first, and so is kept. In an orderly load a stored row always is. #}
+{% macro vault_preference(table, load, by_ignored=true) %}
+    {% set order = [] if load.late else ['_is_stored desc'] %}
+    {% for column in table.ignored if by_ignored %}
+        {# Maps and variants have no order, but their text has. #}
+        {% set type = table.types[column] %}
+        {% do order.append((vault_value_text(vault_name(column), type, vault_settings().row_recipe) if vault_is_nested(type) else vault_name(column)) ~ ' desc nulls last') %}
+    {% endfor %}
+    {{ return((order + [table.record_source] + (['_is_stored desc'] if load.late else [])) | join(', ')) }}
+{% endmacro %}
+
+{% macro vault_event_columns(table, load) %}
+    {% set columns = vault_delivered_columns(table, load) | reject('in', ['_is_new', '_is_tentative']) | list + ['_is_stored'] %}
+    {{ return(columns + (['_is_tentative'] if table.has_tentative_deletes else []) + (['_is_opening'] if table.driving_key else [])) }}
+{% endmacro %}
+
+{% macro default__vault_step_events(table, load, rows) %}
+    {# Rows can affect each other only if they share these columns. #}
+    {% set scope, key = vault_driver(table, table.link.hub_keys if table.link else none), vault_names(table.key) %}
+    {% set keys, is_widened = rows, load.late and table.rereads_later_rows and not load.snapshots %}
+    {% if is_widened %}
+        {% set keys = 'new_keys' %}
+new_keys as (
+    select distinct {{ vault_names(scope) }} from {{ rows }} where _is_new
+),
+    {% endif %}
+    {% if table.driving_key %}
+        {% set renamed = {} %}
+        {% for column in table.driving_key %}{% do renamed.update({'_vault_link_' ~ column: vault_name(column)}) %}{% endfor %}
+relationships as (
+    {{ vault_stored_rows(load, '*', '(select ' ~ vault_select(table.key | list + renamed | list, renamed) ~ ' from ' ~ ref(table.link.table) ~ ')', keys, scope, true) }}
+),
+stored as (
+    select {{ vault_broadcast(load, 'relationships') if load.narrows }}*
+    from {{ table.relation }} as stored
+    inner join relationships using ({{ key }})
+    where {{ key }} <> {{ vault_zero_key() }}
+),
+    {% else %}
+stored as (
+    {{ vault_stored_rows(load, '*', table.relation, keys, table.key, table.is_hashed) }}
+    {{ 'where stored.' ~ key ~ ' <> ' ~ vault_zero_key() if table.is_hashed }}
+),
+    {% endif %}
+    {% set columns = vault_event_columns(table, load) %}
+    {% set of_delivered = {'_is_stored': 'false'} if '_is_tentative' in table.working else {'_is_stored': 'false', '_is_tentative': 'false'} %}
+-- Delivered and stored rows share one timeline for each key.
+events as (
+    select {{ '/*+ repartition(' ~ key ~ ') */ ' if not table.driving_key }}* from (
+        select {{ vault_indent(vault_select(columns, of_delivered), 4) }}
+        from {{ rows }}
+        {{ 'inner join new_keys using (' ~ vault_names(scope) ~ ')' if is_widened }}
+        union all
+        select {{ vault_indent(vault_select(columns, vault_stored_values(table, load)), 4) }}
+        from stored
+        {{ 'where not ' ~ vault_is_any_of(table.load_date, load.redated) if load.redated and table.history == 'all' }}
+    ) as both_sides
+)
+{% endmacro %}
+
+{# The payload of stored rows is read only when history is mended. They are then hashed again, as the columns may have changed. #}
+{% macro vault_stored_values(table, load) %}
+    {% set is_deleted = table.is_deleted if table.parents else 'false' %}
+    {% set values = {
+        '_is_stored': 'true', '_is_bad': 'false', '_is_tentative': is_deleted, '_is_opening': 'not ' ~ is_deleted,
+        '_vault_key': vault_null('string'), '_vault_hashes': vault_null('string'),
+    } %}
+    {% do values.update({table.is_deleted: 'false'}) if not table.parents %}
+    {% if load.late or not table.parents %}
+        {% do values.update({table.hashdiff: vault_hashdiff_again(table, load)}) %}
+    {% else %}
+        {% for column in table.payload %}{% do values.update({column: vault_null(table.types[column])}) %}{% endfor %}
+    {% endif %}
+    {{ return(values) }}
+{% endmacro %}

@@ -1,0 +1,130 @@
+{# A row that differs from the one before it is a version. #}
+
+{# Whether a source row or a stored one stands behind a row, as against a tombstone that this load has inferred. #}
+{% macro vault_is_attested() %}
+    {{ return('(_is_stored or not _is_tentative)') }}
+{% endmacro %}
+
+{% macro default__vault_step_versions(table, load, rows) %}
+    {% set key, hashdiff = vault_names(table.key), table.hashdiff %}
+    {% set order = vault_names(vault_moment_columns(table)) ~ ', ' ~ vault_preference(table, load, not table.is_multi_active) %}
+timeline as (
+    select
+        *,
+        lag({{ hashdiff }}) over in_order as _vault_previous_hash,
+        coalesce({{ vault_is_same_moment(table, 'in_order') }}, false) as _is_simultaneous,
+    {% if table.infers_deletes %}
+        count(case when {{ vault_is_attested() }} then 1 end) over (partition by {{ key }} order by {{ order }} rows unbounded preceding) as _vault_attested,
+    {% endif %}
+    {% if vault_checks_gaps(table, load) and not table.follows_snapshots %}
+        min(case when _is_stored then {{ table.load_date }} end) over (partition by {{ key }}) as _vault_first_stored,
+    {% endif %}
+        coalesce(_vault_key, lag(_vault_key) over in_order) as _vault_name
+    from {{ rows }}
+    {{ 'where not _is_set_aside' if 'judged' in table.steps }}
+    window in_order as (partition by {{ key }} order by {{ order }})
+),
+versions as (
+    select
+        *,
+    {% if table.history == 'deliveries' %}
+        not _is_simultaneous as _is_version
+    {% elif table.infers_deletes %}
+        -- A tombstone that no source row announced can only end something.
+        _vault_attested > 0 and ({{ hashdiff }} is distinct from _vault_previous_hash or (_vault_attested = 1 and {{ vault_is_attested() }})) as _is_version
+    {% else %}
+        {{ hashdiff }} is distinct from _vault_previous_hash as _is_version
+    {% endif %}
+    from timeline
+    where {{ vault_assert('_is_simultaneous and ' ~ hashdiff ~ ' <> _vault_previous_hash', vault_key_message(
+        table, 'has different rows for the load date {}. Say which counts with sequence_by or deduplicate_by, '
+        ~ 'keep them all with multi_active, or set on_bad_rows: quarantine.', '_vault_name', [table.load_date]
+    )) }}
+)
+{% endmacro %}
+
+{# The rows that the table is to hold for the keys of this load. #}
+{% macro default__vault_step_kept(table, load, rows) %}
+    {% set key = vault_names(table.key) %}
+    {% if table.history == 'first' %}
+kept as (
+    select * from {{ rows }} where _vault_previous_hash is null
+)
+    {% elif table.history == 'latest' %}
+        {# A repeat gives the row its date. Without load dates it does not, or each run would rewrite all. #}
+        {% set redates = table.feeds.values() | selectattr('has_load_date') | list %}
+        {% set counts = (vault_is_attested() if table.infers_deletes else none) if redates else '_is_stored' %}
+candidates as (
+    select * from {{ rows }} where _is_version or (not _is_simultaneous{{ ' and ' ~ counts if counts }})
+),
+kept as (
+    {{ vault_first_rows('candidates', key, vault_moment_columns(table) | join(' desc, ') ~ ' desc', 'latest') }}
+)
+    {% elif load.late %}
+-- A stored row that now repeats the one before stays, unless more of its own delivery has come.
+kept as (
+    select * from (
+        select *, bool_or(_is_version and not _is_stored) over (partition by {{ key }}, {{ table.load_date }}) as _is_redone
+        from {{ rows }}
+    ) as marked
+    where _is_version or (_is_stored and not _is_redone)
+)
+    {% else %}
+kept as (
+    select * from {{ rows }} where _is_version
+)
+    {% endif %}
+{% endmacro %}
+
+{% macro vault_checks_gaps(table, load) %}
+    {{ return(load.lost_until is not none and (table.history == 'all' or table.infers_deletes)) }}
+{% endmacro %}
+
+{# Stops the load at a changed row that is followed by deliveries which the source has lost. #}
+{% macro vault_assert_no_gap(table, load, is_changed, key, date) %}
+    {% set in_gap = date ~ (' <= ' if table.is_multi_active or table.deduplicates else ' < ') ~ vault_instant(load.lost_until) %}
+    {{ return(vault_assert(is_changed ~ ' and ' ~ in_gap, vault_key_message(
+        table, 'has a late row dated {}, but later deliveries are gone from the source, so its history after that is unknown. '
+        ~ 'Restore them, or accept the gap with --vars "{vault_accept_gaps: true}".', key, [date]
+    ))) }}
+{% endmacro %}
+
+{% macro default__vault_step_new_versions(table, load, rows) %}
+new_versions as (
+    select * from {{ rows }}
+    {% if table.driving_key and table.deduplicates %}
+    -- An ending that was worked out again is no news.
+    anti join stored on {{ vault_same_key(table.key | list + vault_moment_columns(table) + [table.record_source, table.is_deleted], 'stored', rows) }}
+    {% endif %}
+    where not _is_stored
+    {% if vault_checks_gaps(table, load) %}
+        {% set was_known = '' if table.follows_snapshots else ' and _vault_first_stored <= ' ~ vault_instant(load.lost_until) %}
+    and {{ vault_assert_no_gap(table, load, 'not _is_stored and _is_version' ~ was_known, '_vault_name', rows ~ '.' ~ table.load_date) }}
+    {% endif %}
+)
+{% endmacro %}
+
+{# The stored rows that go. A reference table has none, as its new row takes the place of the old. #}
+{% macro default__vault_step_withdrawn(table, load, rows) %}
+    {% if load.withdraws and table.kind == 'stage' %}
+withdrawn as (
+    select * from former_rows where _is_taken_again
+)
+    {% elif load.withdraws and table.history and table.parents %}
+withdrawn as (
+    select * from (
+        select stored.*, kept._is_stored as _is_kept
+        from stored
+        left join kept
+            on {{ vault_same_key(table.key | list + vault_moment_columns(table), 'kept', 'stored') }}
+        {% if table.is_multi_active %}
+            and (kept._is_stored or stored.{{ table.member_no }} between least(1, kept._vault_size) and kept._vault_size)
+        {% endif %}
+    ) as matched
+    where _is_kept is null
+        {% if vault_checks_gaps(table, load) and table.history == 'all' %}
+    and {{ vault_assert_no_gap(table, load, '_is_kept is null', vault_hash_text(table.key[0]) if table.is_hashed else vault_name(table.key[0]), table.load_date) }}
+        {% endif %}
+)
+    {% endif %}
+{% endmacro %}

@@ -1,0 +1,54 @@
+{# The last step of every load: one statement, which is all or nothing. #}
+
+{% macro default__vault_step_write(table, load) %}
+    {% if table.definition %}
+        {% set conditions = [vault_is_any_of(table.date, load.dropped)] if load.dropped else [] %}
+        {% do conditions.append(table.date ~ ' >= ' ~ vault_instant(load.since)) if load.since is not none and table.date %}
+        {% set replaced = 'true' if load.since == vault_start_of_time() or not table.date else conditions | join(' or ') %}
+        {{ return(adapter.dispatch('vault_replace')(table.relation, replaced, vault_snapshot_query(table, load))) }}
+    {% endif %}
+
+    {% set chain = vault_cached_stage_chain(table, load) if table.kind == 'stage' else vault_chain(table, load) %}
+    {% if table.kind == 'errors' %}
+        {% do vault_quarantine(table, vault_with(chain.ctes, ['select * from ' ~ chain.rows])) %}
+        {{ return(vault_report('OK')) }}
+    {% elif table.errors and chain.rows %}
+        {% do vault_quarantine_conflicts(table, load, chain) %}
+    {% endif %}
+    {% set actions, selects = {chain.rows: 'write'} if chain.rows else {}, [] %}
+    {% for step, action in ([['withdrawn', 'withdraw']] if chain.rows else []) + [['ghost', 'write']] %}
+        {% do vault_add_steps(chain, [step], table, load) %}
+        {% do actions.update({step: action}) if chain.rows == step %}
+    {% endfor %}
+    {% for rows, action in actions.items() %}
+        {% set marked = {'_vault_action': "'" ~ action ~ "'"} if load.action == 'merge' else {} %}
+        {% do selects.append(vault_final_select(table.columns + marked | list, marked, rows)) %}
+    {% endfor %}
+    {% set query = vault_with(chain.ctes, selects) %}
+    {% do vault_execute(vault_merge(table, query) if load.action == 'merge' else vault_insert(table, query), 'main') %}
+{% endmacro %}
+
+{#
+    A sort makes Spark check every row before it opens a file: an error raised while it writes would
+    reach the user without its message. A constant date would not sort.
+#}
+{% macro vault_insert(table, query) %}
+    {% set order = [table.date] + (table.primary_key[:1] if table.feeds.values() | rejectattr('date') | list else []) %}
+    {{ return(
+        'insert into ' ~ table.relation ~ ' (' ~ vault_names(table.columns) ~ ')\n' ~ query ~ ('' if table.never_conflicts else vault_sql('sort_files', vault_names(order)))
+    ) }}
+{% endmacro %}
+
+{% macro vault_merge(table, query) %}
+    {% set changes = [] %}
+    {% for column in table.columns if column not in table.primary_key %}{% do changes.append(vault_name(column) ~ ' = change.' ~ vault_name(column)) %}{% endfor %}
+    {{ return([
+        'merge into ' ~ table.relation ~ ' as stored',
+        'using (\n' ~ query ~ '\n) as change',
+        'on ' ~ vault_same_key(table.primary_key),
+        "when matched and change._vault_action = 'withdraw' then delete",
+        'when matched then update set\n    ' ~ changes | join(',\n    '),
+        "when not matched and change._vault_action = 'write' then insert (" ~ vault_names(table.columns) ~ ')',
+        '    values (' ~ vault_names(table.columns, 'change.') ~ ')',
+    ] | join('\n')) }}
+{% endmacro %}

@@ -1,0 +1,244 @@
+"""The one description of each model that loads and operations read, under `meta.vault` in its YAML.
+
+A field that is empty or false is left out. A model's description changes only if the model itself is concerned,
+so that dbt's `state:modified` is exact.
+"""
+
+from collections import defaultdict
+from dataclasses import asdict
+from datetime import UTC, datetime, timedelta
+from functools import cache
+from typing import Any
+
+from vaultdbt.render import keys, steps
+from vaultdbt.resolve.recipes import Recipe
+from vaultdbt.resolve.tables import (
+    ErrorTable,
+    KeyedTable,
+    Loaded,
+    Mapping,
+    Pit,
+    SnapshotTable,
+    Stage,
+    Table,
+    Vault,
+    VersionedTable,
+)
+
+Meta = dict[str, Any]
+
+
+def micros(moment: datetime | None) -> int | None:
+    return (moment - datetime(1970, 1, 1, tzinfo=UTC)) // timedelta(microseconds=1) if moment else None
+
+
+def _given(meta: Meta) -> Meta:
+    return {name: value for name, value in meta.items() if value}
+
+
+class Describer:
+    def __init__(self, vault: Vault, rehashes: dict[str, str]) -> None:
+        self.vault, self.naming, self.rehashes = vault, vault.naming, rehashes
+        self.feeds_behind = cache(self._feeds_behind)
+        self.stage_scrubs: dict[str, list[Meta]] = defaultdict(list)
+        self.described: set[tuple[str, str]] = set()  # each stage and column by which a satellite is keyed
+        for table in (table for table in vault.tables.values() if isinstance(table, VersionedTable)):
+            for mapping in table.mappings:
+                self.described.add((mapping.stage.name, mapping.values[table.key[0]]))
+                personal = [mapping.values[c.name] for c in table.payload if c.personal and c.name in mapping.values]
+                if personal and (owners := {mapping.values[key]: hub for key, hub in self._owners(table).items()}):
+                    self.stage_scrubs[mapping.stage.name].append({"owners": owners, "columns": personal})
+
+    def describe(self, table: Table) -> Meta:
+        meta: Meta = {"kind": table.kind}
+        match table:
+            case Stage():
+                meta |= self._stage(table) | (self._cached_stage(table) if table.cached else {})
+            case KeyedTable():
+                meta |= self._loaded(table) | self._keyed(table)
+            case VersionedTable():
+                meta |= self._loaded(table) | self._versioned(table)
+            case ErrorTable():
+                meta |= self._errors(table)
+            case SnapshotTable():
+                meta |= self._snapshots(table)
+        return _given(meta | (self._stored(table) if table.materialized == "vault_table" else {}))
+
+    def _stored(self, table: Table) -> Meta:
+        return {
+            # A column's lasting identity, where that is not its name in lower case.
+            "ids": {name: id_ for name, id_ in self.vault.column_ids(table).items() if id_ != name.lower()},
+            "foreign_keys": {key.name: key.parent for key in table.constraints if key.parent},
+            "personal": [column.name for column in table.columns if column.personal],
+            "retired": [column.name for column in table.columns if column.retired],
+            "renamed_from": table.renamed_from,
+            "rely": table.rely,
+            "rehash": self.rehashes.get(table.name),  # it loads only once `vault_rehash` has left this mark
+        }
+
+    def _stage(self, stage: Stage) -> Meta:
+        origin, date = stage.origin, steps.source_date(stage)
+        return {
+            "feed": stage.feed_name,
+            "source": origin.source,
+            "origin": None if origin.sql else [origin.ref] if origin.ref else [origin.dbt_source, origin.dbt_name],
+            "reads_feeds": sorted(self.feeds_behind(stage.name) - {stage.feed_name}),  # however indirectly
+            "date": stage.date_column,
+            "has_load_date": bool(stage.loaded_at),  # else rows are dated by the run
+            "source_date": date and [date.name, date.type],
+            "slices": "grouped" if stage.snapshot_by else "snapshots" if stage.delivery == "snapshot" else "changes",
+            "follows_change_feed": stage.delivery == "change_feed",
+            "has_deletes": stage.has_deletes,
+            "sequence": stage.sequence and stage.sequence.name,
+            "record_source_text": stage.record_source,
+            "rows_name_their_source": bool(stage.record_source_column),
+            "quarantines": bool(stage.errors),
+        }
+
+    def _feeds_behind(self, name: str) -> frozenset[str]:
+        table = self.vault.tables.get(name)
+        own = [table.feed_name] if isinstance(table, Stage) else []
+        return frozenset(own).union(*map(self.feeds_behind, table.reads if table else ()))
+
+    def _cached_stage(self, stage: Stage) -> Meta:
+        raw_row = ["source_row"] if stage.errors else []  # `bad_row` keeps its mark, or the row would be loaded
+        return {
+            "steps": ["copied"],
+            "where": stage.where,
+            "inputs": [found.name for found in stage.inputs],
+            "change_columns": [c.name for c in stage.inputs if c.source_name.startswith(("_change_type", "_commit_"))],
+            "hash_columns": stage.names("hash_key") + [key.shown_as for key in stage.hashes if key.shown_as],
+            "scrubs": [{**scrub, "columns": scrub["columns"] + raw_row} for scrub in self.stage_scrubs[stage.name]],
+        }
+
+    def _errors(self, table: ErrorTable) -> Meta:
+        return {
+            "mappings": [{"stage": table.stage.name, "label": "bad_rows", "origins": []}],
+            "computed": ["rejected_by", "row_hash"],
+            "scrubs": [{"columns": ["reason", "source_row"]}] if self.stage_scrubs[table.stage.name] else [],
+        }
+
+    def _loaded(self, table: Loaded) -> Meta:
+        ghost = {c.name: [c.ghost, c.ghost_value] if c.ghost == "custom" else [c.ghost] for c in table.columns}
+        return {
+            "key": table.key,
+            "is_hashed": table.columns[0].purpose == "hash_key",
+            "date": self.naming.load_date,
+            "payload": table.names("payload"),
+            "ignored": [column.name for column in table.payload if column.ignored],
+            "ghost": table.has_ghost and {name: value for name, value in ghost.items() if value != ["null"]},
+            "errors": table.errors,  # the table that takes its conflicts
+            "mappings": [_given(self._mapping(table, mapping)) for mapping in table.mappings],
+        }
+
+    def _mapping(self, table: Loaded, mapping: Mapping) -> Meta:
+        """One for each select of the model, in order."""
+        versioned = table if isinstance(table, VersionedTable) else None
+        link = keys.link_columns(versioned, mapping) if versioned else {}
+        sources = {name: mapping.values.get(name) for name in (*table.key, *table.names("payload"))}
+        rank = versioned and versioned.rank_of(mapping.stage)
+        return {
+            "stage": mapping.stage.name,
+            "label": mapping.label,  # begins the names of its CTEs
+            "origins": list(mapping.identity.values()),  # the source columns behind the key
+            # The stage column of each column that has another name there, or null if the source table lacks it.
+            "columns": {name: source for name, source in (link | sources).items() if source != name},
+            "has_key": keys.has_key(table, mapping),
+            "is_whole": mapping.stage.has_deletes and (link or table.kind == "link") and keys.is_whole(mapping),
+            "steps": versioned and steps.mapping_steps(versioned, mapping.stage),
+            "rank": rank and {"column": rank[0].name, "order": rank[1], "working": steps.rank_column(rank[0])},
+        }
+
+    def _keyed(self, table: KeyedTable) -> Meta:
+        recipe = self.vault.recipe
+        meta: Meta = {
+            "steps": steps.keyed_steps(table, recipe),
+            "subject": table.subject,
+            "parents": [[hub, [column]] for column, hub in table.hubs.items()],
+            "business_key": table.names("key"),
+            "case_sensitive": table.case_sensitive,
+            "separator": table.separator,
+            "width": table.width,
+            "working": steps.chosen(_vault_key=table.payload, _vault_hashes=table.errors),
+            "never_conflicts": not (table.payload or any(key.width for s in table.stages for key in s.hashes)),
+        }
+        return meta | (self._hashed_last(table) if steps.hashes_last(table, recipe) else {})
+
+    def _hashed_last(self, table: KeyedTable) -> Meta:
+        recipe, first, hashes = self.vault.recipe, table.mappings[0], table.names("hash_key")
+        # Spark is slow to sort rows whose first value is the same, so the likeliest to differ comes first:
+        # the last part of a key, and in a link, of the hub that its source describes.
+        hubs = sorted(table.hubs, key=lambda hub: not self._is_described(first, hub))
+        return {
+            "parts": [name for hub in hubs for name in list(keys.hub_parts(first, hub))[::-1]]
+            + table.names("key")[::-1],
+            "hashes": [_given(asdict(key) | {"shown_as": None}) for key in keys.hashes_of(table)],
+            "computed": hashes,  # the load works these out itself
+            "working": list(steps.keyed_parts(table, first, recipe)),  # beside the table's own columns
+            "rarely_repeats": all(any(self._is_described(m, name) for name in hashes) for m in table.mappings),
+            "hashing": steps.finds_by_parts(table, recipe) and {"key": table.hash_input[0], **_departures(recipe)},
+        }
+
+    def _is_described(self, mapping: Mapping, column: str) -> bool:
+        return (mapping.stage.name, mapping.values[column]) in self.described
+
+    def _versioned(self, table: VersionedTable) -> Meta:
+        personal = [column.name for column in table.columns if column.personal and column.purpose == "payload"]
+        owners = self._owners(table) if personal else {}
+        working = steps.chosen(
+            _vault_key=True,
+            _vault_hashes=table.errors,
+            _is_bad=steps.sets_rows_aside(table),
+            _is_tentative=table.resolves_deletes,
+        )
+        working += [f"_vault_link_{column}" for column in table.driving_key]
+        link = table.link
+        return {
+            "steps": steps.versioned_steps(table),
+            "history": table.history,
+            "parents": table.parent and [[table.parent, table.key]],
+            "link": link and {"table": link.table, "hub_keys": link.hub_keys, "dependent_keys": link.dependent_keys},
+            "reads_link": link and link.table in table.reads,
+            "driving_key": table.driving_key,
+            "is_multi_active": table.multi_active,
+            "is_sequenced": bool(table.sequence_type),
+            "deduplicates": table.deduplicates,
+            "follows_snapshots": table.follows_snapshots,
+            "infers_deletes": steps.infers_deletes(table),
+            "has_tentative_deletes": steps.has_tentative_deletes(table),
+            # What a late row does depends on the deliveries after it.
+            "rereads_later_rows": table.history in ("all", "latest") or steps.infers_deletes(table),
+            "computed": table.multi_active and [self.naming.member_no],
+            "working": working if table.parent else [self.naming.hashdiff, self.naming.is_deleted, *working],
+            "owners": owners if any(column.personal for column in table.payload) else {},
+            "scrubs": owners and [{"owners": owners, "columns": personal}],
+        }
+
+    def _owners(self, table: VersionedTable) -> dict[str, str]:
+        """Each hash key that says whose data a satellite's row is, with its hub."""
+        parent = self.vault.tables.get(table.parent or "")
+        if not isinstance(parent, KeyedTable) or parent.kind == "reference":
+            return {}
+        return parent.hubs or {parent.key[0]: parent.name}
+
+    def _snapshots(self, table: SnapshotTable) -> Meta:
+        calendar, pointers = table.calendar, table.pointers if isinstance(table, Pit) else ()
+        return {
+            "steps": pointers and ["pit_events", "spans", "pointers"],
+            "definition": table.definition,
+            "date": {None: None, "change": self.naming.snapshot_end}.get(calendar.every, self.naming.snapshot_date),
+            "calendar": vars(calendar) | {"start": micros(calendar.start), "end": micros(calendar.end)},
+            "anchor_key": table.anchor.key[0],
+            "rebuild": table.rebuild,
+            "pointers": [
+                {"key": p.key, "load_date": p.load_date, "sequence": p.sequence, "has_ghost": p.satellite.has_ghost}
+                for p in pointers
+            ],
+        }
+
+
+def _departures(recipe: Recipe) -> Meta:
+    """How a recipe hashes differently from the default one."""
+    return {
+        name: value for name, value in vars(recipe).items() if "ghost" not in name and value != getattr(Recipe, name)
+    }
