@@ -7,6 +7,8 @@ from pathlib import Path
 
 from dbt.cli.main import dbtRunner
 
+_NODES = ("model.", "seed.", "test.", "unit_test.")
+
 
 @dataclass
 class Run:
@@ -65,7 +67,7 @@ def run_program(engine, arguments):
     lines = (done.stdout + done.stderr).splitlines()
     infos = [json.loads(line)["info"] if line.startswith('{"') else {"level": "error", "msg": line} for line in lines]
     results = json.loads(report.read_text())["results"] if report.exists() else []
-    named = {r["unique_id"].split(".")[2]: r for r in results if r["unique_id"].split(".")[0] != "operation"}
+    named = {r["unique_id"].split(".")[2]: r for r in results if r["unique_id"].startswith(_NODES)}
     return Run(
         done.returncode == 0,
         {name: result["status"] for name, result in named.items()},

@@ -10,7 +10,7 @@ from click.testing import CliRunner
 from ruamel.yaml import YAML
 
 from integration_tests.harness.dbt_runs import run_in_process, run_program
-from vaultdbt.cli import main
+from vaultdbt.cli import main, operating
 from vaultdbt.dbt_project import read_dbt_project
 from vaultdbt.problems import UserError
 from vaultdbt.scaffold import scaffold
@@ -95,7 +95,8 @@ class Project:
                 raise UserError(run.errors)
             return None, run.printed
 
-        with mock.patch.object(Target, "invoke", invoke) if self.engine.program else nullcontext():
+        is_operation = self.engine.program and arguments[0] in [command.name for command in operating.COMMANDS]
+        with mock.patch.object(Target, "invoke", invoke) if is_operation else nullcontext():
             result = CliRunner().invoke(main, arguments, input=input, catch_exceptions=False)
         assert may_fail or result.exit_code == 0, result.output
         return result

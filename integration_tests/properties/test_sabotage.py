@@ -16,8 +16,8 @@ SABOTAGE = {
     ),
     "later repeats are not read again": (
         "sat_sequenced",
-        "    from delivered\n",
-        "    from (select * from delivered where _is_new) as delivered\n",
+        "inner join new_keys using (item_hk)",
+        "where _is_new",
         lambda check: check.satellite("sequenced", ["sequenced"], "item", sequenced=True),
     ),
     "absence ends nothing": (

@@ -138,7 +138,7 @@
         {{ return(view) }}
     {% endif %}
     {% set table, copy = view.incorporate(type='table'), view.replace_path(identifier=view.identifier ~ '__copy') %}
-    {% do vault_execute('create table ' ~ copy ~ ' as select * from ' ~ view) %}
+    {% do vault_execute('create or replace table ' ~ copy ~ ' as select * from ' ~ view) %}
     {% do vault_execute('drop view ' ~ view) %}
     {% do vault_execute('alter table ' ~ copy ~ ' rename to ' ~ vault_quote(view.identifier)) %}
     {% do vault_commit() %}
@@ -170,9 +170,20 @@
     {% do vault_execute('comment on ' ~ relation.type ~ ' ' ~ relation ~ ' is ' ~ duckdb_vault_literal(vault_comment())) if vault_comment() %}
 {% endmacro %}
 
-{# The query may read the rows that it replaces, so they go last. #}
+{#
+    The query may read the rows that it replaces, or fail, so they go last. Row ids tell them from the new ones only within
+    a transaction. dbt 2.0 opens none, so there the new rows wait in a table beside.
+#}
 {% macro duckdb__vault_replace(relation, condition, query) %}
-    {% do vault_execute('set variable vault_last_row = (select max(rowid) from ' ~ relation ~ ')') %}
-    {% do vault_execute('insert into ' ~ relation ~ '\n' ~ query, 'main') %}
-    {% do vault_execute('delete from ' ~ relation ~ ' where (' ~ condition ~ ") and rowid <= getvariable('vault_last_row')") %}
+    {% if dbt_version.startswith('1.') %}
+        {% do vault_execute('set variable vault_last_row = (select max(rowid) from ' ~ relation ~ ')') %}
+        {% do vault_execute('insert into ' ~ relation ~ '\n' ~ query, 'main') %}
+        {% do vault_execute('delete from ' ~ relation ~ ' where (' ~ condition ~ ") and rowid <= getvariable('vault_last_row')") %}
+    {% else %}
+        {% set next = relation.replace_path(identifier=relation.identifier ~ '__next') %}
+        {% do vault_execute('create or replace table ' ~ next ~ ' as\n' ~ query, 'main') %}
+        {% do vault_execute('delete from ' ~ relation ~ ' where ' ~ condition) %}
+        {% do vault_execute('insert into ' ~ relation ~ ' select * from ' ~ next) %}
+        {% do vault_execute('drop table ' ~ next) %}
+    {% endif %}
 {% endmacro %}

@@ -44,6 +44,7 @@
     {% set meta, types, ids, compared, feeds = vault_meta(name), vault_column_types(name), {}, {}, {} %}
     {% set table = dict(vault_settings().audit, payload=[], ignored=[], retired=[], personal=[], mappings=[], parents=[], steps=[], driving_key=[]) %}
     {% do table.update(meta) %}
+    {% set keys = vault_node(name).constraints %}
     {% for column in types %}{% do ids.update({column: meta.get('ids', {}).get(column, column.lower())}) %}{% endfor %}
     {% for column in table.payload if column not in table.ignored %}{% do compared.update({column: types[column]}) %}{% endfor %}
     {% for mapping in table.mappings %}
@@ -58,7 +59,7 @@
     {% endif %}
     {% do table.update(
         name=name, relation=vault_relation(name), types=types, ids=ids, compared=compared, feeds=feeds,
-        columns=types | reject('in', table.retired) | list, primary_key=vault_node(name).constraints[0].columns | list,
+        columns=types | reject('in', table.retired) | list, primary_key=keys[0].columns | list if keys else [],
     ) %}
     {{ return(table) }}
 {% endmacro %}
