@@ -5,7 +5,7 @@ A file has one model and many cases. A case is a list of steps, and step n of ev
     <source table>: rows to deliver          sql: statements to run first      edit: a patch for the model
     expect: {query: rows}                    fails, warns: {model: words}
 
-`D3` is 3 January 2026. A query is SQL, or the name of one under `queries` with a value for its `?`.
+`pytest -k` with words of a title plays that case alone. `D3` is 3 January 2026. A query is SQL, or the name of one under `queries` with a value for its `?`.
 """
 
 import re
@@ -93,12 +93,17 @@ def _observe(project, file, step, run):
 
 
 @pytest.fixture(scope="module")
-def played(new_project):
+def played(new_project, request):
+    """Plays a file's cases once. If only one was asked for, the others stay out."""
+    asked = [item.callspec.params for item in request.session.items if item.module is request.module]
+
     @cache
     def once(name):
-        project = new_project()
+        project, cases = new_project(), FILES[name]["cases"]
+        titles = [params.get("title") for params in asked if params["name"] == name]
+        alone = {title: cases[title] for title in titles if title} if len(titles) == 1 else {}
         try:
-            return project, play(project, FILES[name])
+            return project, play(project, FILES[name] | {"cases": alone or cases})
         except AssertionError as error:
             return project, error
 

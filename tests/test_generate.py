@@ -2,6 +2,7 @@ import json
 import re
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 from unittest import mock
 
@@ -81,6 +82,23 @@ def test_a_template_can_be_ejected_and_overridden(folder):
     assert "exists already" in templates("keyed", "--eject")
     own.write_text("\n<< table.nme >>")
     assert "keyed.sql.j2:2: " in folder.run("generate").stderr
+
+
+def test_a_template_that_an_earlier_version_ejected_is_refused_and_a_sound_one_is_not(folder):
+    with zipfile.ZipFile(Path(__file__).parent / "templates_of_c4270a3.zip") as old:
+        texts = {name: old.read(name) for name in old.namelist()}
+    (folder.path / "vault_templates").mkdir()
+    refused = set()
+    for name, text in texts.items():
+        (own := folder.path / "vault_templates" / name).write_bytes(text)
+        result = folder.run("generate")
+        if result.exit_code:
+            assert f"vault_templates/{name}: ejected from an earlier vaultdbt" in result.stderr
+            refused.add(name.partition(".")[0])
+        own.unlink()
+    assert {name.partition(".")[0] for name in texts} - refused == {
+        *("_versions", "mart", "query", "result_view", "selectors", "sources")
+    }
 
 
 def test_long_names_are_shortened_stably_and_keys_can_be_switched_off(folder):

@@ -120,7 +120,7 @@ class Satellite:
             "multi_active": self.multi_active,
         }
         hubs = {hub: self.keys} if hub else one_hub_each(self.keys)
-        table = source_table(self.columns, hubs, satellites={name: satellite}, links=[name] * on_link)
+        table = source_table(self.columns, hubs, satellites={name: satellite}, links=[name] if on_link else [])
         return {"links": {name: {"hubs": list(self.keys)}} if on_link else {}}, [table]
 
     def rows(self, name, query, expected):

@@ -40,14 +40,17 @@ class Project:
     def define(self, model, *options, physical=None):
         """Writes the model, generates, and creates or widens the source tables, in the project's own schema."""
         model = read_yaml(model) if isinstance(model, str) else model
+        self.provide(model, physical)
+        (self.folder / "vault" / "model.yml").write_text(json.dumps(model, default=str, ensure_ascii=False))
+        self.cli("generate", str(self.folder), *options)
+        return model
+
+    def provide(self, model, physical=None):
         for source in model["sources"].values():
             source["schema"] = self.schema
             for name, table in source["tables"].items():
                 if not {"sql", "ref", "identifier"} & table.keys():
                     self._provide(name, table, (physical or {}).get(name, {}))
-        (self.folder / "vault" / "model.yml").write_text(json.dumps(model, default=str, ensure_ascii=False))
-        self.cli("generate", str(self.folder), *options)
-        return model
 
     def _provide(self, name, table, physical):
         columns = {n: c if isinstance(c, str) else c["type"] for n, c in table["columns"].items()} | physical

@@ -50,14 +50,14 @@ def draw_histories(count):
 def in_parts(event):
     """In order. Some deliveries come whole, some together, some split over two runs; at last some come again."""
     run = {1: 0, 2: 0 + event.in_second_part, 3: 2, 4: 3, 5: 3 + event.in_second_part, 6: 4}[event.row.day]
-    return [run, *[5] * event.is_replayed]
+    return [run, 5] if event.is_replayed else [run]
 
 
 def shuffled(event):
     """Whole deliveries come late, one by one; then stragglers of two deliveries; then stragglers of all, and replays."""
     day = event.row.day
     run = {1: 0, 3: 0, 6: 0, 5: 1, 2: 2, 4: 3}[day] if event.run < 4 else 4 if day in (1, 4) else 5
-    return [run, *[5] * event.is_replayed]
+    return [run, 5] if event.is_replayed else [run]
 
 
 def agreeing(events, moment, content):

@@ -41,7 +41,7 @@ def states(rows, *, sequenced=False, snapshots=(), multi_active=False):
     for at, group in moments(rows, sequenced, snapshots):
         good = [row for row in group if row.value != "bad"]
         if not group:
-            said += [(at, ENDED)] * bool(said)
+            said += [(at, ENDED)] if said else []
         elif multi_active and len(good) == len(group):
             said.append((at, frozenset((row.partner, row.value) for row in good if not row.deleted) or ENDED))
         elif not multi_active and len(set(map(state_of, good))) == 1:

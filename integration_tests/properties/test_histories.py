@@ -193,7 +193,7 @@ class Check:
     def pits(self, items, first_days):
         joins = " ".join(
             f"join $sat_{name} {name}_ on {name}_.item_hk = p.sat_{name}_hk and {name}_.load_date = p.sat_{name}_load_date"
-            + " and sequenced_.load_sequence = p.sat_sequenced_load_sequence" * (name == "sequenced")
+            + (" and sequenced_.load_sequence = p.sat_sequenced_load_sequence" if name == "sequenced" else "")
             for name in ("plain", "sequenced", "snapshot")
         )
         shown = ", ".join(
@@ -244,7 +244,7 @@ class Check:
         partners = defaultdict(list)
         for (key, partner), history in driven.items():
             for d in DAYS:
-                partners[key, d] += [partner or ""] * (as_of(history, d) != ENDED)
+                partners[key, d] += [partner or ""] if as_of(history, d) != ENDED else []
         things = self.project.sql("select code, load_date from $hub_thing where code <> ''")
         expected = sorted(
             (k, d, p) for k, first in things for d in DAYS if d >= first.day for p in partners[k, d] or [""]

@@ -8,6 +8,12 @@
     {{ return(graph.setdefault('vaultdbt ' ~ vault_package() ~ ' ' ~ invocation_id, {}).setdefault(page, {})) }}
 {% endmacro %}
 
+{# Orders a model after one that only its load reads. dbt learns of it while it parses, so a unit test need not mock it. #}
+{% macro vault_run_after(name) %}
+    {% do ref(name) if not execute %}
+    {{ return('') }}
+{% endmacro %}
+
 {% macro vault_is_dry_run() %}
     {{ return(flags.EMPTY or invocation_args_dict.get('sample')) }}
 {% endmacro %}

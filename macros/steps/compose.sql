@@ -36,7 +36,7 @@
 {% endmacro %}
 
 {% macro vault_model_sql() %}
-    {{ return(modules.re.sub('^(\\s*-- depends_on: .*\n)+', '', compiled_code.replace('\r\n', '\n')) | trim) }}
+    {{ return(compiled_code.replace('\r\n', '\n') | trim) }}
 {% endmacro %}
 
 {#

@@ -5,7 +5,7 @@
     {% if not execute %}{{ return('') }}{% endif %}
     {% set column, dates = vault_settings().audit.snapshot_date, vault_instants([vault_boundary_from('day', vault_now())] if dates is none else dates) %}
     {% if not dates %}{{ return('select ' ~ vault_null('timestamp') ~ ' as ' ~ column ~ ' where false') }}{% endif %}
-    {{ return('select * from (\n        values\n        (' ~ dates | join('),\n        (') ~ ')\n    ) as dates (' ~ column ~ ')') }}
+    {{ return('select * from (\n        values\n            (' ~ dates | join('),\n            (') ~ ')\n    ) as dates (' ~ column ~ ')') }}
 {% endmacro %}
 
 {% macro vault_snapshot_query(table, load) %}

@@ -9,6 +9,9 @@ variables:
     default: main
   schema:
     default: vault
+  dbt:
+    description: What the job installs. The default brings dbt 1.12; for 2.0, say "dbt>=2,<3".
+    default: dbt-databricks>=1.12.2,<1.13
   selector:
     description: What to load, from selectors.yml. The default is everything, as one task.
     default: vault
@@ -24,7 +27,7 @@ resources:
         - environment_key: dbt
           spec:
             environment_version: "4"
-            dependencies: ["dbt-databricks>=1.12.2,<1.13", "dbt-core<1.12"]
+            dependencies: ["${var.dbt}"]
       tasks:
         - task_key: load
           environment_key: dbt

@@ -26,8 +26,9 @@ def templates(name: str | None, ejects: bool, folder: Path) -> None:
     if name is None and ejects:
         raise UserError("Say which template to eject. `vaultdbt templates` lists them.")
     if name is None:
+        ejected = {path.name for path in (folder / OVERRIDES_FOLDER).glob("*")}
         rows = [
-            (n, f.__name__ if (f := overrides.family_of(n)) else "", "yes" * (folder / OVERRIDES_FOLDER / n).exists())
+            (n, f.__name__ if (f := overrides.family_of(n)) else "", "yes" if n in ejected else "")
             for n in overrides.template_names()
         ]
         print_table(["template", "renders", "overridden"], rows)

@@ -32,7 +32,7 @@ def delta_name(name: str) -> str:
 
 def sql_code(code: str) -> str:
     """The user's own SQL, safe to follow with more on the same line even if it ends in a comment."""
-    return code.strip() + "\n" * ("--" in code)
+    return code.strip() + ("\n" if "--" in code else "")
 
 
 def jinja_literal(value: Any) -> str:

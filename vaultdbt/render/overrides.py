@@ -65,7 +65,7 @@ def describe_context(family: type) -> str:
         for name in dir(current):
             if isinstance(member := getattr(current, name), property) and member.fget:
                 members[name] = member.fget.__annotations__["return"]
-        lines.append(f"\n{'table: ' * (current is family)}{current.__name__}")
+        lines.append(f"\n{'table: ' if current is family else ''}{current.__name__}")
         for name, hint in members.items():
             text = re.sub(r"(\w+\.)+", "", hint.__name__ if isinstance(hint, type) else str(hint))
             lines.append(f"  {name}: {text}")
