@@ -80,7 +80,7 @@ def test_a_small_delivery_finds_stored_keys_that_lack_a_part(project):
 def test_a_large_project_lists_its_schema_instead_of_searching_it_for_each_model(project):
     shop.loaded(project, 1)
     (path,) = (project.folder / "macros").rglob("relations.sql")
-    path.write_text(path.read_text().replace("return(1000)", "return(1)"))
+    path.write_text(path.read_text().replace("length > 1000", "length > 1"))
     project.sql("drop table $sat_order")
     shop.deliver(project, 2)
     with mock.patch.object(BaseAdapter, "get_relation", autospec=True, side_effect=BaseAdapter.get_relation) as search:

@@ -1,4 +1,4 @@
-"""A stage with many typed columns asks for the source's types, and leaves out the conversions that it does not need."""
+"""A stage asks for the types of its source, and leaves out the conversions that it does not need."""
 
 import pytest
 
@@ -65,3 +65,22 @@ def test_a_source_that_cannot_be_asked_yet_loads(project, maker):
         define(project, ref="made")
     project.dbt("run")
     assert stored(project) == [(7, 1, 19)]
+
+
+@pytest.mark.engines("spark")
+def test_spark_can_plan_a_wide_satellite_with_renamed_columns(project):
+    """Spark's optimiser can take twice as long for each column, and then never ends."""
+    payload = {f"c{n}": "int" for n in range(60)}
+    satellites = {
+        "same": {"parent": "thing", "columns": list(payload)},
+        "renamed": {"parent": "thing", "columns": {f"other_{name}": name for name in payload}},
+    }
+    table = {"loaded_at": "loaded", "delivery": "snapshot", "keys": {"thing": "code"}, "satellites": satellites}
+    table["columns"] = {"code": "string", "loaded": "timestamp", **payload}
+    project.define({"hubs": {"thing": {"key": "code"}}, "sources": {"erp": {"tables": {"things": table}}}})
+    for number in (2, 1):
+        project.deliver("things", [["A", day(number), number]])
+        project.dbt("run")
+    assert sorted(
+        project.sql("select c0, other_c0 from $sat_same join $sat_renamed using (load_date) where c0 > 0")
+    ) == [(1, 1), (2, 2)]

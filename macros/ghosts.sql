@@ -2,9 +2,7 @@
 
 {% macro vault_zero_key() %}
     {% set recipe = vault_settings().recipe %}
-    {% if recipe.storage == 'binary' %}
-        {{ return("unhex(repeat('" ~ recipe.zero_byte ~ "', " ~ recipe.zero_bytes ~ '))') }}
-    {% endif %}
+    {% if recipe.storage == 'binary' %}{{ return("unhex(repeat('" ~ recipe.zero_byte ~ "', " ~ recipe.zero_bytes ~ '))') }}{% endif %}
     {{ return("repeat('0', " ~ recipe.zero_bytes ~ ')') }}
 {% endmacro %}
 
@@ -14,20 +12,13 @@
 
 {# What a column of this type holds where it must hold something. Nested types have no sentinel. #}
 {% macro vault_sentinel(type) %}
-    {% if vault_is_nested(type) %}
-        {{ return(vault_null(type)) }}
-    {% endif %}
+    {% if vault_is_nested(type) %}{{ return(vault_null(type)) }}{% endif %}
     {% set moment = '1900-01-01' if type == 'date' or type.startswith('timestamp') else '0' %}
     {{ return(vault_constant({'string': '', 'binary': '', 'boolean': 'false'}.get(type, moment), type)) }}
 {% endmacro %}
 
 {% macro vault_constant(text, type) %}
-    {% if type == 'string' %}
-        {{ return(vault_text(text)) }}
-    {% elif type == 'timestamp' %}
-        {{ return(vault_instant(vault_micros(vault_parse_moment(text)))) }}
-    {% elif type == 'binary' %}
-        {{ return(vault_sql('bytes', vault_text(text))) }}
-    {% endif %}
-    {{ return('cast(' ~ vault_text(text) ~ ' as ' ~ vault_type(type) ~ ')') }}
+    {% if type == 'timestamp' %}{{ return(vault_instant(vault_micros(modules.datetime.datetime.fromisoformat(text)))) }}{% endif %}
+    {% set literal = vault_text(text) %}
+    {{ return(literal if type == 'string' else vault_sql('bytes', literal) if type == 'binary' else 'cast(' ~ literal ~ ' as ' ~ vault_type(type) ~ ')') }}
 {% endmacro %}

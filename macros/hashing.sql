@@ -54,7 +54,7 @@
 
 {# By Unicode's full mapping. `whole` is a text that holds this one, and is cheaper to look at. #}
 {% macro vault_upper(text, whole=none) %}
-    {{ return(adapter.dispatch('vault_upper')(text, whole or text)) }}
+    {{ return('upper(' ~ text ~ ')' if vault_on_databricks() else vault_full_upper(text, whole or text).replace('\r', '') | trim) }}
 {% endmacro %}
 
 {# An untyped key as hubs store and hash it: trimmed, upper-cased, and NULL if blank. #}
@@ -74,9 +74,7 @@
     {% if not execute %}{{ return('') }}{% endif %}
     {% set recipe = vault_settings().recipe %}
     {% set escapes, texts, pieces, columns = [], [], [], [] %}
-    {% for old, new in recipe.escapes %}
-        {% do escapes.append([old, new | upper if recipe.upper_case_keys else new]) %}
-    {% endfor %}
+    {% for old, new in recipe.escapes %}{% do escapes.append([old, new | upper if recipe.upper_case_keys else new]) %}{% endfor %}
     {% for mark in (separator or '') | unique if mark != '|' %}{% do escapes.append([mark, '\\' ~ mark]) %}{% endfor %}
     {% for column, type in parts %}
         {% set value = vault_name(column) %}
@@ -100,10 +98,8 @@
     {{ return(vault_indent(vault_call('coalesce', [vault_digest(vault_key_text(parts, separator, width)), vault_zero_key()]), 8)) }}
 {% endmacro %}
 
-{#
-    The hash of a payload, given as {column: type}. `names` holds the first names of renamed columns, and `values`
-    other SQL to take a column's value from. Where the column `deleted` is true, it is the zero key.
-#}
+{#  The hash of a payload, given as {column: type}. `names` holds the first names of renamed columns, and `values`
+    other SQL to take a column's value from. Where the column `deleted` is true, it is the zero key. #}
 {% macro vault_hashdiff(payload, names={}, values={}, deleted=none, recipe=none) %}
     {% if not execute %}{{ return('') }}{% endif %}
     {% set recipe = recipe or vault_settings().recipe %}

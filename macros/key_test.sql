@@ -1,8 +1,6 @@
-{#
-    Neither engine enforces keys, so this checks every constraint in a model's YAML and returns a row for each that is
+{#  Neither engine enforces keys, so this checks every constraint in a model's YAML and returns a row for each that is
     broken. One test per table, not one per key, keeps dbt's parsing quick. A parent that --defer has left in another
-    target may rightly lack this target's keys.
-#}
+    target may rightly lack this target's keys. #}
 {% test vault_keys(model, table) %}
     {% set parents = vault_meta(table).get('foreign_keys', {}) if execute else {} %}
     {% for key in (vault_node(table).constraints if execute else []) if key.name not in parents or vault_existing(parents[key.name]) %}

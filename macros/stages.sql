@@ -1,28 +1,21 @@
 {# How a stage types the columns of its source. One that has its declared type already is taken as it is. #}
 
-{#
-    What the other macros of this file must know of a stage's source. `declared` is {column: type}, and `rows` the
-    query that reads the source. Without `feed`, a value that does not fit is NULL instead of an error.
-#}
+{#  What the other macros of this file must know of a stage's source. `declared` is {column: type}, and `rows` the
+    query that reads the source. Without `feed`, a value that does not fit is NULL instead of an error. #}
 {% macro vault_origin(rows, declared, feed=none) %}
     {% if not execute %}{{ return({}) }}{% endif %}
-    {% set exact, asks = {}, vault_can_describe_source() %}
+    {% set exact, stage = {}, vault_meta() if model.resource_type == 'model' else none %}
+    {# A hook may be what makes the source, and an ephemeral model exists only inside the stage's own SQL. #}
+    {% set hidden = [true] if not stage or config.get('pre-hook') or config.get('pre_hook') or vault_is_left_out(stage.feed) else [] %}
+    {% for id in model.depends_on.nodes if id in graph.nodes and graph.nodes[id].config.materialized == 'ephemeral' %}{% do hidden.append(id) %}{% endfor %}
+    {% set asks = not hidden and (vault_is_building() or (stage.origin and vault_find(vault_origin_relation(stage)))) %}
     {% set found = vault_describe(rows) if asks else {} %}
     {# SQL that is compiled only to be read shows the case that the model declares. #}
-    {% set assumes = not asks and not vault_is_building() and model.resource_type == 'model' %}
-    {% for column, type in declared.items() if not vault_is_nested(type) and (type != 'string' or vault_engine_has('collated_types')) %}
+    {% set assumes = not asks and not vault_is_building() and stage %}
+    {% for column, type in declared.items() if not vault_is_nested(type) and (type != 'string' or vault_on_databricks()) %}
         {% do exact.update({column: type}) if assumes or found.get(column | lower) == vault_engine_type(type) %}
     {% endfor %}
     {{ return({'feed': feed, 'declared': declared, 'exact': exact}) }}
-{% endmacro %}
-
-{# A hook may be what makes the source, and an ephemeral model exists only inside the stage's own SQL. #}
-{% macro vault_can_describe_source() %}
-    {% if model.resource_type != 'model' or config.get('pre-hook') or config.get('pre_hook') or vault_is_left_out(vault_meta().feed) %}
-        {{ return(false) }}
-    {% endif %}
-    {% for id in model.depends_on.nodes if id in graph.nodes and graph.nodes[id].config.materialized == 'ephemeral' %}{{ return(false) }}{% endfor %}
-    {{ return(vault_is_building() or (vault_meta().origin is defined and vault_find(vault_origin_relation(vault_meta())))) }}
 {% endmacro %}
 
 {% macro vault_origin_relation(stage) %}
@@ -57,18 +50,17 @@
     {{ return(vault_sql('json', vault_struct(fields))) }}
 {% endmacro %}
 
-{# A filter that holds while texts compare exactly and the source keeps its types. It is decided before any row is read. #}
+{#  A filter that holds while texts compare exactly and the source keeps its types. It is decided before any row is read.
+    Each column has a condition of its own: Spark's time to plan doubles with each column that one condition names. #}
 {% macro vault_is_as_compiled(origin) %}
     {% if not execute %}{{ return('') }}{% endif %}
-    {% set refusals = [[
+    {% set tests = [vault_case([[
         "'e' = 'E' or 'e' = 'e ' or 'e' = '\u00e9' or '\u00e9' = 'e\u0301'",
         vault_sql('fail', vault_text('The default collation can make different keys equal. Give the schema UTF8_BINARY.')),
-    ]] %}
+    ]], 'true')] %}
     {% for column, type in origin.exact.items() %}
-        {% do refusals.append([
-            'typeof(' ~ vault_name(column) ~ ") <> '" ~ vault_engine_type(type) ~ "'",
-            vault_sql('fail', vault_text('The type of column ' ~ column ~ ' has changed. Run ' ~ model.name ~ ' again.')),
-        ]) %}
+        {% set refusal = vault_sql('fail', vault_text('The type of column ' ~ column ~ ' has changed. Run ' ~ model.name ~ ' again.')) %}
+        {% do tests.append(vault_case([['typeof(' ~ vault_name(column) ~ ") = '" ~ vault_engine_type(type) ~ "'", 'true']], refusal)) %}
     {% endfor %}
-    {{ return(vault_indent(vault_case(refusals, 'true'), 8)) }}
+    {{ return(vault_indent(tests | join('\nand '), 8)) }}
 {% endmacro %}

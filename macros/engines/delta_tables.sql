@@ -10,46 +10,33 @@
 {% endmacro %}
 
 {# For a table that is no model, such as a copy. #}
-{% macro databricks__vault_storage_clauses(types, partitions) %}
+{% macro vault_storage_clauses(types, partitions) %}
     {% set partitioned = 'partitioned by (' ~ ([partitions] if partitions is string else partitions) | join(', ') ~ ') ' if partitions else '' %}
-    {{ return(' using delta ' ~ partitioned ~ vault_properties_clause(vault_needed_properties(types))) }}
+    {{ return(' using delta ' ~ partitioned ~ vault_properties_clause(vault_needed_properties(types)) if vault_on_databricks() else '') }}
 {% endmacro %}
 
 {% macro vault_layout_clauses() %}
-    {% set catalog_relation = adapter.build_catalog_relation(config.model) %}
-    {{ file_format_clause(catalog_relation) }}
-    {{ partition_cols(label='partitioned by') }}
-    {{ liquid_clustered_cols() }}
-    {{ location_clause(catalog_relation) }}
+    using delta {{ partition_cols(label='partitioned by') }} {{ liquid_clustered_cols() }} {{ location_clause(adapter.build_catalog_relation(config.model)) }}
 {% endmacro %}
 
-{#
-    Two loads of one table must clash, not both insert a key. Each reads the table that it writes,
-    which is enough as long as Delta compares whole commits: deletion vectors would make it compare rows.
-#}
+{#  Two loads of one table must clash, not both insert a key. Each reads the table that it writes, which is enough as long as Delta compares
+    whole commits: deletion vectors would make it compare rows. `table_format: iceberg` makes a Delta table that Iceberg clients can read. #}
 {% macro vault_table_properties() %}
-    {% set own = {'delta.isolationLevel': 'Serializable', 'delta.enableDeletionVectors': 'false'} %}
-    {{ return(dict(own, **vault_given_properties())) }}
-{% endmacro %}
-
-{# With `table_format: iceberg` they make a Delta table that Iceberg clients can read. #}
-{% macro vault_given_properties() %}
     {% set catalog_relation = adapter.build_catalog_relation(config.model) %}
+    {% set own = {'delta.isolationLevel': 'Serializable', 'delta.enableDeletionVectors': 'false'} if config.get('materialized') == 'vault_table' else {} %}
     {% if catalog_relation.table_format == 'iceberg' and adapter.behavior.use_managed_iceberg.no_warn %}
         {% do vault_fail(model.name ~ ' must be a Delta table. Turn the flag use_managed_iceberg off, and Iceberg clients can read it all the same.') %}
     {% elif catalog_relation.file_format | lower != 'delta' %}
         {% do vault_fail(model.name ~ ' must be a Delta table, not ' ~ catalog_relation.file_format ~ ': loads need its keys, MERGE and atomic commits.') %}
     {% endif %}
-    {% set for_iceberg = {'delta.enableIcebergCompatV2': 'true', 'delta.universalFormat.enabledFormats': 'iceberg'} %}
-    {{ return(dict(config.get('tblproperties') or {}, **(for_iceberg if catalog_relation.table_format == 'iceberg' else {}))) }}
+    {% do own.update({'delta.enableIcebergCompatV2': 'true', 'delta.universalFormat.enabledFormats': 'iceberg'}) if catalog_relation.table_format == 'iceberg' %}
+    {{ return(dict(own, **(config.get('tblproperties') or {}))) }}
 {% endmacro %}
 
 {% macro vault_needed_properties(types) %}
     {% set properties = {} %}
     {% for name, type in types.items() %}
-        {% if modules.re.search('[ ,;{}()=]', name) or modules.re.search('`[^`:]* [^`]*`:', type) %}
-            {% do properties.update({'delta.columnMapping.mode': 'name'}) %}
-        {% endif %}
+        {% do properties.update({'delta.columnMapping.mode': 'name'}) if modules.re.search('[ ,;{}()=]', name) or modules.re.search('`[^`:]* [^`]*`:', type) %}
         {% if 'timestamp_ntz' in type %}{% do properties.update({'delta.feature.timestampNtz': 'supported'}) %}{% endif %}
     {% endfor %}
     {{ return(properties) }}
@@ -70,8 +57,9 @@
     {{ return('tblproperties (' ~ pairs | join(', ') ~ ')' if pairs else '') }}
 {% endmacro %}
 
-{% macro databricks__vault_allow(relation, properties) %}
-    {% do vault_execute('alter table ' ~ relation ~ ' set ' ~ vault_properties_clause(properties)) if properties %}
+{# Switches on the table features that a change needs. #}
+{% macro vault_allow(relation, properties) %}
+    {% do vault_execute('alter table ' ~ relation ~ ' set ' ~ vault_properties_clause(properties)) if properties and vault_on_databricks() %}
 {% endmacro %}
 
 {% macro databricks__vault_apply_shape(table, wanted, before, is_new, state) %}
@@ -87,16 +75,12 @@
     {% if wanted.layout != before.get('layout') and not is_new %}
         {% do vault_allow(relation, vault_table_properties()) %}
         {% set clustering = liquid_clustered_cols() | trim %}
-        {% if clustering or state.get('is_clustered') %}
-            {% do vault_execute('alter table ' ~ relation ~ ' ' ~ (clustering or 'cluster by none')) %}
-        {% endif %}
+        {% do vault_execute('alter table ' ~ relation ~ ' ' ~ (clustering or 'cluster by none')) if clustering or state.get('is_clustered') %}
     {% endif %}
     {% do state.update(is_clustered=liquid_clustered_cols() | trim != '') %}
     {% if wanted.tags != before.get('tags') %}
         {% do apply_tags(relation, vault_escaped(config.get('databricks_tags') or {})) %}
         {% do vault_protect_personal_columns(table) %}
     {% endif %}
-    {% if wanted['keys'] != before.get('keys', {}) %}
-        {% do vault_apply_keys(table, wanted['keys'], before.get('keys', {}), is_new, state) %}
-    {% endif %}
+    {% do vault_apply_keys(table, wanted['keys'], before.get('keys', {}), is_new, state) if wanted['keys'] != before.get('keys', {}) %}
 {% endmacro %}

@@ -1,8 +1,6 @@
-{#
-    Whether a table is as the ledger last saw it. While it has more rows than ever before (`most_rows`), their number
+{#  Whether a table is as the ledger last saw it. While it has more rows than ever before (`most_rows`), their number
     tells it from each earlier version, and Delta knows that number without a scan. After a write that changed rows and
-    did not add to them, `summed` says which rows also get a checksum: its `columns`, where `date` is at least `from`.
-#}
+    did not add to them, `summed` says which rows also get a checksum: its `columns`, where `date` is at least `from`. #}
 
 {% macro vault_row_checksum(relation, summed) %}
     {{ return(run_query(

@@ -1,13 +1,7 @@
 {# Reads ledger entries of format 1. Each is written again in today's format by its table's next load. #}
 
-{% macro vault_rename_format_1_fields(state) %}
-    {% for progress in state.get('feeds', {}).values() if 'periods' in progress %}{% do progress.update(slices=progress.pop('periods')) %}{% endfor %}
-{% endmacro %}
-
-{#
-    Format 1 kept SHA-256 digests of how Python wrote a value. Where today's model gives the same digest, its words take
-    the digest's place. Where it does not, the digest stays, and so counts as the change that it is.
-#}
+{#  Format 1 kept SHA-256 digests of how Python wrote a value. Where today's model gives the same digest, its words take
+    the digest's place. Where it does not, the digest stays, and so counts as the change that it is. #}
 {% macro vault_replace_format_1_digests(table, stored) %}
     {% set state, digests, pairs = stored.state, [], [] %}
     {% for name, progress in state.get('feeds', {}).items() if name in table.feeds and 'mapping' in progress %}

@@ -1,5 +1,4 @@
-{#
-    The ledger has a row for each load of each table. Rows are only appended, so loads never wait for each other.
+{#  The ledger has a row for each load of each table. Rows are only appended, so loads never wait for each other.
     A row holds the table's fingerprint (see fingerprint.sql), and its `state` as JSON:
         format        of this row
         feeds         by source table, how far it was read:
@@ -17,8 +16,7 @@
         columns, date, shape, key_stamp, is_clustered    what the table was last given: see materializations/shape.sql
         most_rows, summed                see fingerprint.sql
         born, writes                     see writes.sql
-        definition, inputs, first, last  of a PIT, bridge or hierarchy: see planner/snapshots.sql
-#}
+        definition, inputs, first, last  of a PIT, bridge or hierarchy: see planner/snapshots.sql #}
 
 {% macro vault_ledger_format() %}
     {{ return(2) }}
@@ -28,26 +26,26 @@
 {% macro vault_ledger() %}
     {% set cache = vault_cache('ledger') %}
     {% if 'entries' not in cache %}
-        {% set entries, rows = {}, run_query(vault_ledger_query()).rows if vault_existing('vault_ledger') else [] %}
-        {% do vault_require_known_hash(rows[0][7] if rows | length else run_query('select ' ~ vault_sample_hashes() ~ ' as sample_hashes')[0][0]) %}
+        {% set entries, rows = {}, run_query(
+            'select table_name, state, version, row_count, checksum, ' ~ vault_sql('micros', 'written_at') ~ ' as micros, count(*) over () as entries, '
+            ~ vault_sample_hashes() ~ ' as sample_hashes from ' ~ vault_relation('vault_ledger')
+            ~ ' qualify row_number() over (partition by table_name order by version desc, written_at desc) = 1'
+        ).rows if vault_existing('vault_ledger') else [] %}
+        {% set hashes = rows[0][7] if rows | length else run_query('select ' ~ vault_sample_hashes() ~ ' as sample_hashes')[0][0] %}
+        {% do vault_fail(
+            'dbt ' ~ dbt_version ~ ' on this warehouse gives a known key the wrong hash, so nothing was written. '
+            ~ 'Run `vaultdbt generate`, and check that no macro of yours replaces one of vaultdbt. If it stays, use another version of dbt.'
+        ) if hashes != vault_settings().known_hash.hashes %}
         {% for row in rows %}
             {% set state = fromjson(row[1]) %}
             {% do vault_fail('The ledger was written by a newer vaultdbt. Upgrade it and run `vaultdbt generate`.') if state.format > vault_ledger_format() %}
-            {% do vault_rename_format_1_fields(state) if state.format == 1 %}
+            {% for progress in state.get('feeds', {}).values() if 'periods' in progress %}{% do progress.update(slices=progress.pop('periods')) %}{% endfor %}{# format 1 #}
             {% do entries.update({row[0]: {'state': state, 'version': row[2] | int, 'rows': row[3] | int, 'sum': row[4] | int, 'written_at': row[5] | int}}) %}
             {% do cache.update(size=row[6] | int) %}
         {% endfor %}
         {% do cache.setdefault('entries', entries) %}
     {% endif %}
     {{ return(cache.entries) }}
-{% endmacro %}
-
-{% macro vault_ledger_query() %}
-    select
-        table_name, state, version, row_count, checksum, {{ vault_sql('micros', 'written_at') }} as micros,
-        count(*) over () as entries, {{ vault_sample_hashes() }} as sample_hashes
-    from {{ vault_relation('vault_ledger') }}
-    qualify row_number() over (partition by table_name order by version desc, written_at desc) = 1
 {% endmacro %}
 
 {% macro vault_state(name) %}
@@ -59,15 +57,13 @@
     {{ return(vault_state(name).get('feeds', {}).get(feed, {})) }}
 {% endmacro %}
 
-{#
-    Whether the ledger can be written. Models that are run without the ledger's own model may find it missing at once.
-    The first creates it, and stores the entries that the others have left waiting meanwhile.
-#}
+{#  Whether the ledger can be written. Models that are run without the ledger's own model may find it missing at once.
+    The first creates it, and stores the entries that the others have left waiting meanwhile. #}
 {% macro vault_open_ledger(asker) %}
     {% set existing = vault_existing('vault_ledger') %}
     {% if existing and existing.is_table %}{{ return(true) }}{% endif %}
     {% if vault_cache('ledger').setdefault('creator', asker) != asker %}{{ return(false) }}{% endif %}
-    {% do adapter.dispatch('vault_own_clone')(existing) if existing else vault_create_own_table(
+    {% do vault_own_clone(existing) if existing else vault_create_own_table(
         vault_relation('vault_ledger'), 'table_name string, version bigint, written_at timestamp, row_count bigint, checksum bigint, state string'
     ) %}
     {{ return(true) }}
@@ -81,7 +77,7 @@
             'merge into ' ~ ledger ~ ' as entry using (select table_name, max(version) as version from ' ~ ledger ~ ' group by table_name) as latest'
             ~ ' on entry.table_name = latest.table_name and entry.version < latest.version when matched then delete'
         ) %}
-        {% do adapter.dispatch('vault_optimize')(ledger, true) %}
+        {% do vault_execute('optimize ' ~ ledger) if vault_on_databricks() %}
         {% do vault_commit() %}
     {% endif %}
 {% endmacro %}

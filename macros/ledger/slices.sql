@@ -1,11 +1,9 @@
-{#
-    How new and late rows are found. The ledger cuts a feed's load dates into slices, and one scan shows which are new
+{#  How new and late rows are found. The ledger cuts a feed's load dates into slices, and one scan shows which are new
     or differ. A slice is {id, from, to, rows, sum}: its first and last load date, its row count and a checksum. One that
     has lost rows also keeps `whole`, its count and checksum from before. The feed's `kind` says how they are cut:
         changes      by day, and old ones are joined
         snapshots    one for each load date
-        grouped      one for each value of `snapshot_by`
-#}
+        grouped      one for each value of `snapshot_by` #}
 
 {# Slices that were cut in another way say nothing. #}
 {% macro vault_known_slices(feed, progress) %}
@@ -49,10 +47,8 @@
     {{ return(ranges) }}
 {% endmacro %}
 
-{#
-    Keeps the ledger small. Of purged slices the newest stay, in case the source is restored, and `purged_until` is the
-    last date of the others. Old slices are joined, each spanning an eighth of its age at most.
-#}
+{#  Keeps the ledger small. Of purged slices the newest stay, in case the source is restored, and `purged_until` is the
+    last date of the others. Old slices are joined, each spanning an eighth of its age at most. #}
 {% macro vault_compact_slices(progress, now) %}
     {% set forgotten = (progress.slices | rejectattr('rows') | list)[:-16] %}
     {% if forgotten %}

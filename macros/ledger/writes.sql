@@ -1,12 +1,8 @@
-{#
-    How far back each write reached, so that PITs and bridges redo only what follows. `born` tells one life
-    of a table from another, and `writes` has notes of the form [its number, the earliest date that it may have changed].
-#}
+{#  How far back each write reached, so that PITs and bridges redo only what follows. `born` tells one life
+    of a table from another, and `writes` has notes of the form [its number, the earliest date that it may have changed]. #}
 
-{#
-    A note that reaches further back replaces the others. The clock numbers them, so the number of
-    a note that was seen but never stored is not used again.
-#}
+{#  A note that reaches further back replaces the others. The clock numbers them, so the number of
+    a note that was seen but never stored is not used again. #}
 {% macro vault_note_write(state, since, clock) %}
     {% set before, writes = state.get('writes', []), [] %}
     {% for note in before if note[1] < since %}{% do writes.append(note) %}{% endfor %}

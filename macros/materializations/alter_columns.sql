@@ -15,15 +15,10 @@
         {% endif %}
         {% if name | lower not in present %}
             {% do vault_add_column(relation, name, type) %}
-        {% elif not vault_is_same_type(relation, name, present[name | lower], type) %}
+        {% elif present[name | lower] != vault_engine_type(type) and not vault_gives_type(relation, name, '{}', type) %}
             {% do vault_widen_column(relation, name, present[name | lower], type) %}
         {% endif %}
     {% endfor %}
-{% endmacro %}
-
-{# Switches on the table features that a change needs, where the engine has such. #}
-{% macro vault_allow(relation, properties) %}
-    {% do adapter.dispatch('vault_allow')(relation, properties) %}
 {% endmacro %}
 
 {# A column may have taken a collation from its schema, or from whoever built the table. #}
@@ -48,15 +43,10 @@
     {% endif %}
 {% endmacro %}
 
-{% macro vault_is_same_type(relation, name, found, type) %}
-    {% if '<' in type %}{{ return(vault_gives_type(relation, name, '{}', type)) }}{% endif %}{# `describe` cuts a long struct short #}
-    {{ return(found | lower == vault_engine_type(type) | lower or (type == 'string' and ('char(' in found | lower or found.startswith('string')))) }}
-{% endmacro %}
-
-{# Whether an expression, in which {} stands for a stored column, has a type. No row is read. #}
+{# Whether an expression, in which {} stands for a stored column, has a type. `describe` would cut a long struct short. #}
 {% macro vault_gives_type(relation, name, expression, type) %}
     {% set value = expression.replace('{}', '(select ' ~ vault_quote(name) ~ ' from ' ~ relation ~ ' where false)') %}
-    {{ return(vault_count('select 1 where lower(typeof(' ~ value ~ ')) = lower(typeof(' ~ vault_null(type) ~ '))') > 0) }}
+    {{ return(vault_count("select 1 where replace(lower(typeof(" ~ value ~ ")), ' collate utf8_binary', '') = lower(typeof(" ~ vault_null(type) ~ '))') > 0) }}
 {% endmacro %}
 
 {# `vaultdbt generate` says which edits are allowed. A table may come from elsewhere, so the engine must agree that the new type holds the old. #}

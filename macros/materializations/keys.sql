@@ -1,9 +1,7 @@
 {# Primary, unique and foreign keys in Unity Catalog. #}
 
-{#
-    Each key as [its definition, the stamp of its parent's primary key]. A foreign key dies with that
-    primary key, and a new stamp is how its table finds out.
-#}
+{#  Each key as [its definition, the stamp of its parent's primary key]. A foreign key dies with that
+    primary key, and a new stamp is how its table finds out. #}
 {% macro vault_wanted_keys(table) %}
     {% set keys, parents = {}, table.get('foreign_keys', {}) %}
     {% set rely = ' rely' if table.rely else '' %}
@@ -27,7 +25,11 @@
 
 {# Returns the keys that remain. Those that someone else added are left alone. #}
 {% macro vault_drop_changed_keys(relation, wanted, applied) %}
-    {% set present = vault_constraints_of(relation) %}
+    {% set present = {} %}
+    {% for row in run_query(
+        'select constraint_name, constraint_type from ' ~ vault_quote(relation.database) ~ '.information_schema.table_constraints'
+        ~ ' where table_schema = ' ~ vault_text(relation.schema | lower) ~ ' and table_name = ' ~ vault_text(relation.identifier | lower)
+    ).rows %}{% do present.update({row[0] | lower: row[1]}) %}{% endfor %}
     {% for name in applied if name in present and applied[name] != wanted.get(name) %}
         {% do vault_execute('alter table ' ~ relation ~ ' drop constraint if exists ' ~ name ~ (' cascade' if present.pop(name) == 'PRIMARY KEY' else '')) %}
     {% endfor %}
@@ -41,28 +43,11 @@
         {% set definition = wanted[name][0] %}
         {% set is_primary = definition.startswith('primary key') %}
         {% if not (is_primary and 'PRIMARY KEY' in present.values()) %}
-            {% if is_primary and not is_new %}{% do vault_require_values(table) %}{% endif %}
+            {# A primary key needs NOT NULL columns, which a table that another tool built may lack. #}
+            {% for column in table.primary_key if is_primary and not is_new %}{% do vault_execute('alter table ' ~ relation ~ ' alter column ' ~ vault_quote(column) ~ ' set not null') %}{% endfor %}
             {% do vault_execute('alter table ' ~ relation ~ ' add constraint ' ~ name ~ ' ' ~ definition) %}
             {% do state.pop('key_stamp', none) if is_primary %}
         {% endif %}
     {% endfor %}
     {% do state.setdefault('key_stamp', invocation_id[:8]) %}
-{% endmacro %}
-
-{# A primary key needs NOT NULL columns, which a table that another tool built may lack. #}
-{% macro vault_require_values(table) %}
-    {% for name in table.primary_key %}
-        {% do vault_execute('alter table ' ~ table.relation ~ ' alter column ' ~ vault_quote(name) ~ ' set not null') %}
-    {% endfor %}
-{% endmacro %}
-
-{% macro vault_constraints_of(relation) %}
-    {% set found = {} %}
-    {% for row in run_query(
-        'select constraint_name, constraint_type from ' ~ vault_quote(relation.database) ~ '.information_schema.table_constraints'
-        ~ ' where table_schema = ' ~ vault_text(relation.schema | lower) ~ ' and table_name = ' ~ vault_text(relation.identifier | lower)
-    ) %}
-        {% do found.update({row[0] | lower: row[1]}) %}
-    {% endfor %}
-    {{ return(found) }}
 {% endmacro %}

@@ -3,7 +3,7 @@
 {# Whoever sees masked values would store, compare or back them up in place of the real ones. #}
 {% macro vault_require_unmasked(table) %}
     {% set masks, seen = vault_settings().personal_data.masks, vault_cache('unmasked') %}
-    {% for column in table.personal if masks and vault_engine_has('masks') %}
+    {% for column in table.personal if masks and vault_on_databricks() %}
         {% set type = table.types[column] %}
         {% if type not in seen %}
             {% set sample, recipe = vault_sample(type), vault_settings().row_recipe %}

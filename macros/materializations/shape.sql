@@ -1,7 +1,5 @@
-{#
-    Brings a table's columns, keys, comments, tags and layout in line with its model YAML. The ledger remembers
-    what was applied, as the state's `shape` and `columns`, so a routine run sends none of this.
-#}
+{#  Brings a table's columns, keys, comments, tags and layout in line with its model YAML. The ledger remembers
+    what was applied, as the state's `shape` and `columns`, so a routine run sends none of this. #}
 {% macro vault_shape_table(table, stored, state) %}
     {% set relation, existing, wanted = table.relation, stored.relation, vault_wanted_shape(table) %}
     {# A clone in another schema has the rows, but not the keys and tags. #}
@@ -43,7 +41,7 @@
 {% macro vault_wanted_shape(table) %}
     {{ return({
         'schema': table.relation.without_identifier() | string,
-        'keys': vault_wanted_keys(table) if vault_engine_has('unity_keys') else {},
+        'keys': vault_wanted_keys(table) if vault_on_databricks() else {},
         'types': vault_checksum(table.types),
         'comments': vault_checksum([vault_comment(), vault_column_comments()]),
         'layout': vault_checksum([config.get('tblproperties'), config.get('liquid_clustered_by'), config.get('auto_liquid_cluster'), config.get('table_format')]),

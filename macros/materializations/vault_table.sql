@@ -1,7 +1,5 @@
-{#
-    Loads a vault table. The table is created empty and then filled, so the first load and all later ones
-    are the same statement. --full-refresh never drops history, and --empty only creates or widens the table.
-#}
+{#  Loads a vault table. The table is created empty and then filled, so the first load and all later ones
+    are the same statement. --full-refresh never drops history, and --empty only creates or widens the table. #}
 {% materialization vault_table, default %}
     {% do vault_ledger() %}
     {% do vault_run_hooks(pre_hooks, [false, true]) %}
@@ -10,7 +8,7 @@
 
     {% set table = vault_table(model.name) %}
     {% set existing = vault_find(table.relation) %}
-    {% do adapter.dispatch('vault_own_clone')(existing) if existing and existing.is_view %}
+    {% do vault_own_clone(existing) if existing and existing.is_view %}
     {% if vault_is_dry_run() %}
         {% set stored = vault_inspect(table) %}
         {% do vault_shape_table(table, stored, stored.state) %}
@@ -39,7 +37,7 @@
         {% do vault_store_entries(vault_cache('waiting')) if load.is_long %}
         {% do adapter.dispatch('vault_step_write')(table, load) %}
         {% do vault_scrub(table, table.relation) if table.kind == 'stage' %}
-        {% do adapter.dispatch('vault_optimize')(table.relation, false) %}
+        {% do optimize(table.relation) if vault_on_databricks() %}
     {% endif %}
     {% if load.action != 'skip' or not stored.trusted or load.state != stored.state or stored.state.format != vault_ledger_format() %}
         {% do vault_record(table, stored, load.state, none if load.action == 'skip' else load.rewritten_from) %}

@@ -1,7 +1,5 @@
-{#
-    Views, and tables that each run rebuilds. Unlike dbt's own, --empty does not hollow them out, a run for
-    other sources does not touch them, and a backslash in a description stays text.
-#}
+{#  Views, and tables that each run rebuilds. Unlike dbt's own, --empty does not hollow them out, a run for
+    other sources does not touch them, and a backslash in a description stays text. #}
 {% materialization vault_view, default %}
     {{ return(vault_define('view')) }}
 {% endmaterialization %}

@@ -29,7 +29,11 @@
         {% if not vault_existing(mapping.stage) %}
             {% do checks.append(vault_check('stage missing', 'select 1', stage.feed)) %}
         {% else %}
-            {% set rows = vault_audited_rows(table, mapping) %}
+            {# Where rows are ranked, only the winners should be found in the vault. #}
+            {% set rows = 'select * from (' ~ vault_mapped_rows(table, mapping) ~ ') as delivered' ~ (
+                ' qualify rank() over (partition by ' ~ vault_names(table.driving_key or table.key) ~ ', _vault_date' ~ (', _vault_sequence' if table.is_sequenced else '')
+                ~ ' order by _vault_rank ' ~ mapping.rank.order ~ ' nulls last) = 1' if mapping.rank else ''
+            ) %}
             {% set keys = '(select distinct ' ~ key ~ ' from (' ~ rows ~ ') as source where not _is_deleted)' %}
             {% do checks.append(vault_check('missing keys', vault_orphans(keys, table.key, relation, table.key), stage.feed)) %}
             {% if table.history not in ('first', 'deliveries') and (table.history or table.compared) %}
@@ -44,17 +48,6 @@
         {% endif %}
     {% endfor %}
     {{ return(checks) }}
-{% endmacro %}
-
-{# The rows that should be found in the vault: winners, where rows are ranked. #}
-{% macro vault_audited_rows(table, mapping) %}
-    select * from ({{ vault_mapped_rows(table, mapping) }}) as delivered
-    {% if mapping.rank %}
-    qualify rank() over (
-        partition by {{ vault_names(table.driving_key or table.key) }}, _vault_date{{ ', _vault_sequence' if table.is_sequenced }}
-        order by _vault_rank {{ mapping.rank.order }} nulls last
-    ) = 1
-    {% endif %}
 {% endmacro %}
 
 {# Source rows that the version which held at their load date does not agree with. #}

@@ -40,7 +40,7 @@
 {% endmacro %}
 
 {% macro vault_copy(relation, rows, types, partitions=none) %}
-    {% do vault_execute('create or replace table ' ~ relation ~ adapter.dispatch('vault_storage_clauses')(types, partitions) ~ ' as ' ~ rows) %}
+    {% do vault_execute('create or replace table ' ~ relation ~ vault_storage_clauses(types, partitions) ~ ' as ' ~ rows) %}
     {% do vault_commit() %}
     {% do adapter.cache_added(relation) %}
 {% endmacro %}

@@ -30,7 +30,7 @@
     {% for holder in tables.values() if holder.name in holders or (holder.kind == 'errors' and holder.scrubs) %}
         {% set own = holder.relation.identifier %}
         {% for row in run_query('show tables from ' ~ holder.relation.without_identifier()).rows %}
-            {% set name = row[vault_sql('shown_table') | int] %}
+            {% set name = row[1 if vault_on_databricks() else 0] %}
             {% if name == own or name.startswith(own ~ '__rewound_') %}
                 {% do records.append({'table': name, 'rows_erased': vault_scrub(holder, holder.relation.replace_path(identifier=name)), 'note': none}) %}
                 {% do vault_commit() %}

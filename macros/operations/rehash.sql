@@ -1,8 +1,6 @@
-{#
-    Redoes the hashes of the tables that `vaultdbt generate --rehash` has marked, from their stored business keys.
+{#  Redoes the hashes of the tables that `vaultdbt generate --rehash` has marked, from their stored business keys.
     All new tables are built and verified before any is swapped in, and each old one is kept as a copy.
-    If it is interrupted, run it again.
-#}
+    If it is interrupted, run it again. #}
 {% macro vault_rehash(as_json=false) %}
     {% set marked, pending, records = vault_tables().values() | selectattr('rehash') | list, [], [] %}
     {% for table in marked if vault_find(table.relation) %}

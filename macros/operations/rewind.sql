@@ -1,9 +1,7 @@
-{#
-    Undoes what a source table delivered from a date on, and what the business vault made of it.
-    Without `confirm` it only counts. Rows that it removes or changes are first copied to a table beside their own.
-#}
+{#  Undoes what a source table delivered from a date on, and what the business vault made of it.
+    Without `confirm` it only counts. Rows that it removes or changes are first copied to a table beside their own. #}
 {% macro vault_rewind(feed, since, confirm=false, as_json=false) %}
-    {% set job, rewound, records = {'feeds': [], 'start': vault_micros(vault_parse_moment(since)), 'tables': vault_tables()}, [], [] %}
+    {% set job, rewound, records = {'feeds': [], 'start': vault_micros(modules.datetime.datetime.fromisoformat(since | string)), 'tables': vault_tables()}, [], [] %}
     {% for stage in vault_models('stage') if feed in [vault_meta(stage).feed] + vault_meta(stage).get('reads_feeds', []) | list %}
         {% do job.feeds.append(vault_meta(stage).feed) %}
     {% endfor %}
@@ -21,7 +19,12 @@
             {% set stored, copy = vault_inspect(table), vault_beside(table, 'rewound_' ~ vault_moment(vault_now()) | replace('-', '') | replace(':', '') | replace(' ', '_') | replace('.', '_')) %}
             {% if record.rows_removed or record.rows_redated %}
                 {% do record.update(copy=copy.identifier) %}
-                {% do vault_apply_rewind(table, changes, copy) %}
+                {% do vault_copy(copy, changes, vault_describe(table.relation)) %}
+                {% do vault_execute(
+                    'merge into ' ~ table.relation ~ ' as stored using ' ~ copy ~ ' as change on ' ~ vault_same_key(table.primary_key)
+                    ~ " when matched and change._vault_action = 'withdraw' then delete when matched then update set "
+                    ~ (table.date or table.load_date) ~ ' = change._vault_date, ' ~ table.record_source ~ ' = change._vault_source'
+                ) %}
             {% endif %}
             {% do vault_forget_deliveries(table, stored.state, job) %}
             {% do vault_record_repair(table, stored, job.start) %}
@@ -100,15 +103,6 @@
         {% endfor %}
     {% endfor %}
     {{ return(witnesses) }}
-{% endmacro %}
-
-{% macro vault_apply_rewind(table, changes, copy) %}
-    {% do vault_copy(copy, changes, vault_describe(table.relation)) %}
-    {% do vault_execute(
-        'merge into ' ~ table.relation ~ ' as stored using ' ~ copy ~ ' as change on ' ~ vault_same_key(table.primary_key)
-        ~ " when matched and change._vault_action = 'withdraw' then delete when matched then update set "
-        ~ (table.date or table.load_date) ~ ' = change._vault_date, ' ~ table.record_source ~ ' = change._vault_source'
-    ) %}
 {% endmacro %}
 
 {# The undone deliveries were never read, and their going from the source is no loss. All feeds are read again from there. #}

@@ -1,19 +1,19 @@
-{#
-    A column counts from the first delivery after it was added, so loads blank it when older ones are read again.
+{#  A column counts from the first delivery after it was added, so loads blank it when older ones are read again.
     For that, the ledger keeps these, with columns given by their ids:
         feeds.columns     those that a feed gave when it was last read
         feeds.since       for each added one, the ranges of load dates that were read without it
         ever, compared    all that the table has had, and those that its hashdiff has now
-        compared_since    for one that was stored before it was compared, the ranges that were read meanwhile
-#}
+        compared_since    for one that was stored before it was compared, the ranges that were read meanwhile #}
 {% macro vault_note_columns(table, stored, state, now) %}
     {% if not table.key %}{{ return(none) }}{% endif %}
-    {% set compared, ever, all_read = [], state.get('ever', []), [] %}
+    {% set compared, present, ever, all_read = [], [], state.get('ever', []), [] %}
+    {% for name, id in table.ids.items() if stored.present and (name | lower in stored.present or id in stored.present) %}{% do present.append(id) %}{% endfor %}
     {% for column in table.compared %}{% do compared.append(table.ids[column]) %}{% endfor %}
     {% set was_compared = state.get('compared', compared) | list %}
     {% for name, feed in table.feeds.items() %}
         {% set progress = state.feeds.setdefault(name, {}) %}
-        {% do progress.update(vault_adopted_progress(table, stored)) %}
+        {# A table that has rows but no ledger entry was read, up to its newest row, with the columns that it has. #}
+        {% do progress.update(columns=present, newest=stored.newest) if present and stored.newest is not none %}
         {% set read = vault_dates_read(progress, now) %}
         {% for id in feed.columns if read and id not in progress.get('columns', feed.columns) %}
             {% if id not in ever %}
@@ -29,14 +29,6 @@
         {% do state.setdefault('compared_since', {}).update({id: all_read}) %}
     {% endfor %}
     {% do state.update(compared=compared, ever=(ever + table.ids.values() | list) | unique | list) %}
-{% endmacro %}
-
-{# A table that has rows but no ledger entry was read, up to its newest row, with the columns that it has. #}
-{% macro vault_adopted_progress(table, stored) %}
-    {% set known = [] %}
-    {% if not stored.present or stored.newest is none %}{{ return({}) }}{% endif %}
-    {% for name, id in table.ids.items() if name | lower in stored.present or id in stored.present %}{% do known.append(id) %}{% endfor %}
-    {{ return({'columns': known, 'newest': stored.newest}) }}
 {% endmacro %}
 
 {# A stray date in the future must not hide the deliveries that are still to come. #}

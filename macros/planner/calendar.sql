@@ -3,8 +3,8 @@
 {# Periods are numbered, so that "the latest 35" is a range. #}
 {% macro vault_period_number(unit, micros) %}
     {% if unit in ('month', 'year') %}
-        {% set date = vault_datetime(micros) %}
-        {{ return(date.year if unit == 'year' else date.year * 12 + date.month - 1) }}
+        {% set year, month = vault_moment(micros).split('-')[:2] | map('int') | list %}
+        {{ return(year if unit == 'year' else year * 12 + month - 1) }}
     {% endif %}
     {% set hours = micros // 3600000000 %}
     {{ return(hours if unit == 'hour' else hours // 24 if unit == 'day' else (hours // 24 + 3) // 7) }}

@@ -1,11 +1,9 @@
-{#
-    Delta's change feed, read by commit into the table's cached stage. It begins with a full read.
-    On DuckDB a table with the same three change columns stands in, and is read like any other.
-#}
+{#  Delta's change feed, read by commit into the table's cached stage. It begins with a full read.
+    On DuckDB a table with the same three change columns stands in, and is read like any other. #}
 
 {# What a stage's model reads: the whole table, as if it had just been inserted. A load puts the unread commits in its place. #}
 {% macro vault_change_feed(source_table, version=none, date=none) %}
-    {% if not execute or not vault_engine_has('change_feeds') %}{{ return('select * from ' ~ source_table) }}{% endif %}
+    {% if not execute or not vault_on_databricks() %}{{ return('select * from ' ~ source_table) }}{% endif %}
     {{ return(
         "select *, 'insert' as _change_type, cast(" ~ (version or 0) ~ ' as bigint) as _commit_version, ' ~ vault_instant(date or vault_now()) ~ ' as _commit_timestamp'
         ~ '\n    from ' ~ source_table ~ ('' if version is none else ' version as of ' ~ version)

@@ -1,5 +1,4 @@
-{#
-    The third step: what to load. It sends no statement, reads no var or clock, and changes none of its arguments.
+{#  The third step: what to load. It sends no statement, reads no var or clock, and changes none of its arguments.
     `options` are those of `vault_options`. The answer is called `load` wherever it goes:
         refusal         why the load must stop; if there is one, there is nothing else
         action          skip, insert or merge
@@ -14,8 +13,7 @@
         by_parts        a hub's stored keys are found by their business key, which is far smaller than its hash
         rewritten_from  the earliest load date of a stored row that may change, or none
         snapshots, redated, lost_until    see `vault_decide_history`
-        state           the table's ledger entry once it has loaded
-#}
+        state           the table's ledger entry once it has loaded #}
 {% macro vault_decide(table, stored, scans, options) %}
     {% if table.rehash and not stored.is_blank and stored.state.get('rehash') != table.rehash %}
         {{ return({'refusal': table.name ~ ' still holds hashes of the former recipe. Run `dbt run-operation vault_rehash` first.'}) }}
@@ -37,7 +35,8 @@
     {% set rows, since = feeds.values() | map(attribute='rows') | sum, news | map('first') | min if news else options.now %}
     {% set newest = vault_latest([stored.newest] + (read_before if table.rereads_later_rows else [])) %}
     {% set late = rows > 0 and not is_stage and newest is not none and since <= newest %}
-    {% set ghost = vault_decide_ghost(table, stored) %}
+    {% set ghost_words, had_ghost = vault_ghost_words(table), state.get('ghost') and not stored.is_blank %}
+    {% set ghost = none if not ghost_words else 'redo' if had_ghost and state.ghost != ghost_words else none if had_ghost and stored.trusted else 'add' %}
     {% set rekeys = is_stage and is_reshaped and not stored.is_blank %}
     {% set withdraws = rekeys or late or (rows > 0 and table.history == 'latest') %}
     {% set action = 'merge' if withdraws or ghost == 'redo' else 'insert' if rows or ghost else 'skip' %}
@@ -46,7 +45,7 @@
     {% set history = vault_decide_history(table, stored, state, feeds, since, late, options) %}
 
     {% do state.update(
-        rehash=table.get('rehash'), hashing=hashing, ghost=vault_ghost_words(table), newest=vault_latest(reads | map('last') | list + [stored.newest])
+        rehash=table.get('rehash'), hashing=hashing, ghost=ghost_words, newest=vault_latest(reads | map('last') | list + [stored.newest])
     ) %}
     {% for name in feeds if 'slices' in state.feeds[name] %}{% do vault_compact_slices(state.feeds[name], options.now) %}{% endfor %}
     {% if action != 'skip' or not state.get('writes') or not stored.trusted %}
@@ -68,26 +67,18 @@
     {{ return(dict(options, skip_commits=[] if vault_is_switch(var('vault_accept_gaps', false)) else options.accept_gaps)) }}
 {% endmacro %}
 
-{% macro vault_decide_ghost(table, stored) %}
-    {% set wanted, before = vault_ghost_words(table), stored.state.get('ghost') %}
-    {% if wanted and before and before != wanted and not stored.is_blank %}{{ return('redo') }}{% endif %}
-    {{ return('add' if wanted and not (stored.trusted and before) else none) }}
-{% endmacro %}
-
 {% macro vault_ghost_words(table) %}
     {% set words = {} %}
     {% for column, value in table.get('ghost', {}).items() %}{% do words.update({table.ids[column]: value}) %}{% endfor %}
     {{ return(words) }}
 {% endmacro %}
 
-{#
-    Finds a feed's unread rows, and moves its progress past them.
+{#  Finds a feed's unread rows, and moves its progress past them.
         news, reads     ranges of load dates that are unread, and that are to be read
         rows            how many are unread
         reads_undated   rows without a load date are read too
         slices, unread, redated    see `vault_compare_slices`
-        first_changed   the date of the first slice that is new or differs, as against being merely read again
-#}
+        first_changed   the date of the first slice that is new or differs, as against being merely read again #}
 {% macro vault_decide_feed(table, stored, feed, progress, scan, is_reshaped, options) %}
     {% set origins = feed.origins | map('tojson') | sort(case_sensitive=true) | list %}
     {% set is_remapped = progress.get('origins', feed.origins) | map('tojson') | sort(case_sensitive=true) | list != origins %}
@@ -137,14 +128,12 @@
     {{ return(none) }}
 {% endmacro %}
 
-{#
-    A late row can turn a later repeat, which was never stored, into a version, so this widens the feeds' `reads` to the
+{#  A late row can turn a later repeat, which was never stored, into a version, so this widens the feeds' `reads` to the
     later rows. It returns
         snapshots    if the table follows snapshots: the `dates` of the whole ones, their `rows`, and `guarded_from`, the
                      first that must not end most keys
         redated      former dates of snapshots that have got an earlier first row
-        lost_until   a load date up to which the source has lost rows that this load may need
-#}
+        lost_until   a load date up to which the source has lost rows that this load may need #}
 {% macro vault_decide_history(table, stored, state, feeds, since, late, options) %}
     {% set history, losses = {'snapshots': none, 'redated': []}, [] %}
     {% for name, read in feeds.items() if table.rereads_later_rows and feeds.values() | selectattr('rows') | list %}

@@ -1,13 +1,11 @@
-{#
-    The first of a load's four steps (inspect, scan, decide, record): a table as it is now.
+{#  The first of a load's four steps (inspect, scan, decide, record): a table as it is now.
         relation    none if it does not exist; under its former name if it is about to be renamed
         rows        how many it has
         state, version    of its latest ledger entry
         trusted     false if it was dropped, emptied, restored, or written to by a run that then died
         is_blank    it has no rows but a ghost, and nothing that the ledger says of its feeds holds
         newest      no row has a later load date
-        present     the columns that it has, if the ledger does not know them
-#}
+        present     the columns that it has, if the ledger does not know them #}
 {% macro vault_inspect(table) %}
     {% set ledger = vault_ledger() %}
     {% set entry = ledger.get(table.name) or ledger.get(table.get('renamed_from', '')) or {'state': {}, 'version': 0} %}

@@ -1,7 +1,5 @@
-{#
-    The last step: the table's new fingerprint and state make a ledger entry. `rewritten_from` dates a write that may have
-    changed rows that were there. A crash before the entry is stored leaves the table untrusted, which costs only time.
-#}
+{#  The last step: the table's new fingerprint and state make a ledger entry. `rewritten_from` dates a write that may have
+    changed rows that were there. A crash before the entry is stored leaves the table untrusted, which costs only time. #}
 {% macro vault_record(table, stored, state, rewritten_from=none, at_once=false) %}
     {% set rows, sum = vault_take_fingerprint(table, stored, state, rewritten_from) %}
     {% do vault_commit() %}

@@ -1,9 +1,7 @@
-{#
-    The second step: what each of a table's feeds holds now. A feed that this run leaves out has no scan. The others have
+{#  The second step: what each of a table's feeds holds now. A feed that this run leaves out has no scan. The others have
         slices, undated     the slices by id (see ledger/slices.sql), and how many rows have no load date
         rows                instead, for a source table without load dates
-        change_feed         instead, for a stage that follows one (see change_feed.sql)
-#}
+        change_feed         instead, for a stage that follows one (see change_feed.sql) #}
 {% macro vault_scan(table, stored) %}
     {% set scans = {} %}
     {% for name, feed in table.feeds.items() if not vault_is_left_out(name) %}
@@ -11,7 +9,7 @@
         {% set rows = '(\n' ~ compiled_code ~ '\n)' if table.kind == 'stage' else ref(feed.stage) %}
         {% if table.feeds | length > 1 and not vault_find(rows) %}
             {% do exceptions.warn(table.name ~ ' did not read ' ~ name ~ ', whose stage has not been built.') %}
-        {% elif table.follows_change_feed and vault_engine_has('change_feeds') %}
+        {% elif table.follows_change_feed and vault_on_databricks() %}
             {% do scans.update({name: {'change_feed': vault_scan_change_feed(table, stored, progress)}}) %}
         {% else %}
             {# Run apart from its link, a satellite stops where the link did, or a busy source would keep it waiting for ever. #}

@@ -1,9 +1,7 @@
 {# The scan and the decision for a PIT, bridge or hierarchy, whose rows are worked out from other tables. #}
 
-{#
-    The ledger entry of each input. It is empty for one that the ledger cannot vouch for, such as one that --defer has put
-    in another target. The same statement counts the table's own rows, for `vault_inspect`.
-#}
+{#  The ledger entry of each input. It is empty for one that the ledger cannot vouch for, such as one that --defer has put
+    in another target. The same statement counts the table's own rows, for `vault_inspect`. #}
 {% macro vault_scan_inputs(table) %}
     {% set ledger, loaded, inputs, counted = vault_ledger(), vault_cache('loaded'), {}, [table.name] if vault_existing(table.name) else [] %}
     {% for name in table.definition.inputs %}
@@ -37,16 +35,14 @@
     {{ return(vault_extreme_date('min', ref(table.definition.inputs[0]), table.load_date, vault_name(table.anchor_key) ~ ' <> ' ~ vault_zero_key())) }}
 {% endmacro %}
 
-{#
-    It writes the snapshots that are new, and those at or after `since`. Like `vault_decide`, this sends no statement.
+{#  It writes the snapshots that are new, and those at or after `since`. Like `vault_decide`, this sends no statement.
         refusal, action, state, rewritten_from, is_long    as there; the action is skip or replace
         snapshots        the dates to write
         dropped, since   the rows to go are those of these dates, and all from this date on
         base             a moment before all that is written, for which the table still holds the right rows; or none
         fits_in_memory   no input is too large for a hash join
     The state has the `definition` and `types` that the rows follow, the last write that was seen of each of the `inputs`,
-    and the `first` and `last` boundary of the calendar.
-#}
+    and the `first` and `last` boundary of the calendar. #}
 {% macro vault_decide_snapshots(table, stored, inputs, since, start, now) %}
     {% set calendar, before, seen = table.calendar, stored.state, {} %}
     {% for name, entry in inputs.items() %}{% do seen.update({name: vault_last_write(entry.state)}) %}{% endfor %}

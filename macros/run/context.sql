@@ -1,9 +1,7 @@
 {# What a macro can know of the dbt run that it is part of. #}
 
-{#
-    One page of what the models of a run have found out. dbt hands every model the same `graph` object.
-    It is only a cache, which may be emptied at any moment, so look a value up once and keep it.
-#}
+{#  One page of what the models of a run have found out. dbt hands every model the same `graph` object.
+    It is only a cache, which may be emptied at any moment, so look a value up once and keep it. #}
 {% macro vault_cache(page) %}
     {{ return(graph.setdefault('vaultdbt ' ~ vault_package() ~ ' ' ~ invocation_id, {}).setdefault(page, {})) }}
 {% endmacro %}
@@ -64,7 +62,10 @@
 {% endmacro %}
 
 {% macro vault_commit() %}
-    {% do adapter.dispatch('vault_commit')() %}
+    {% if not vault_on_databricks() %}
+        {% do vault_execute('select 1') %}{# dbt refuses to commit if nothing has begun #}
+        {% do adapter.commit() %}
+    {% endif %}
 {% endmacro %}
 
 {# What dbt prints for a model that ran no main statement. #}

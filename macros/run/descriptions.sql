@@ -29,8 +29,7 @@
     {{ return(types) }}
 {% endmacro %}
 
-{#
-    A stored table: its `meta.vault`, the names of the audit columns (`load_date` and so on), and
+{#  A stored table: its `meta.vault`, the names of the audit columns (`load_date` and so on), and
         relation      the table itself in this target
         types         each column's type
         columns       those that loads write, which leaves out retired ones
@@ -38,8 +37,7 @@
         compared      the payload columns whose change makes a version, with their types
         primary_key
         feeds         by source table: what its stage's `meta.vault` says, with `stage`, the `origins` of its keys,
-                      and the ids of the payload `columns` that it gives
-#}
+                      and the ids of the payload `columns` that it gives #}
 {% macro vault_table(name) %}
     {% set meta, types, ids, compared, feeds = vault_meta(name), vault_column_types(name), {}, {}, {} %}
     {% set table = dict(vault_settings().audit, payload=[], ignored=[], retired=[], personal=[], mappings=[], parents=[], steps=[], driving_key=[]) %}

@@ -1,7 +1,5 @@
-{#
-    Keys whose personal data was erased stay in a table of their own, by hash, so that no later load
-    brings the data back. Until the first erasure the table does not exist, and none of this costs anything.
-#}
+{#  Keys whose personal data was erased stay in a table of their own, by hash, so that no later load
+    brings the data back. Until the first erasure the table does not exist, and none of this costs anything. #}
 
 {% macro vault_erasures() %}
     {{ return(vault_relation('vault_ledger').replace_path(identifier='vault_erasures')) }}
@@ -24,13 +22,8 @@
     {% if not table.scrubs or not vault_find(vault_erasures()) %}{{ return(0) }}{% endif %}
     {% set counts = [] %}
     {% for scrub in table.scrubs %}
-        {% set blanks, has_data = [], [] %}
-        {% for column in scrub.columns %}
-            {% do blanks.append(vault_name(column) ~ ' = null') %}
-            {% do has_data.append('holder.' ~ vault_name(column) ~ ' is not null') %}
-        {% endfor %}
         {# The old hash would let a guess at the data be confirmed. #}
-        {% do blanks.append(table.hashdiff ~ ' = ' ~ vault_digest("'erased'")) if table.kind == 'satellite' %}
+        {% set blanks = vault_each('{} = null', scrub.columns, ', ') ~ (', ' ~ table.hashdiff ~ ' = ' ~ vault_digest("'erased'") if table.kind == 'satellite' else '') %}
         {% set erased %}
             select distinct {{ vault_names(table.primary_key, 'holder.') }} from {{ relation }} as holder
             {% if table.kind == 'errors' %}
@@ -38,12 +31,12 @@
             {% elif table.link %}
             semi join (select * from {{ vault_relation(table.link.table) }} where {{ vault_is_erased(scrub.owners) }}) as link using ({{ vault_names(table.key) }})
             {% endif %}
-            where ({{ has_data | join(' or ') }}){{ ' and ' ~ vault_is_erased(scrub.owners) if scrub.owners and not table.link }}
+            where ({{ vault_each('holder.{} is not null', scrub.columns, ' or ') }}){{ ' and ' ~ vault_is_erased(scrub.owners) if scrub.owners and not table.link }}
         {% endset %}
         {% do counts.append(vault_count(erased)) %}
         {% do vault_execute(
             'merge into ' ~ relation ~ ' as stored using (' ~ erased ~ ') as change on ' ~ vault_same_key(table.primary_key)
-            ~ ' when matched then update set ' ~ blanks | join(', ')
+            ~ ' when matched then update set ' ~ blanks
         ) if counts[-1] %}
     {% endfor %}
     {{ return(counts | max) }}

@@ -1,7 +1,5 @@
-{#
-    Before a run writes anything, it hashes a sample whose result `vaultdbt generate` has worked out. A dbt or
-    warehouse that reads our texts in another way would otherwise store wrong keys, and every test would pass.
-#}
+{#  Before a run writes anything, it hashes a sample whose result `vaultdbt generate` has worked out. A dbt or
+    warehouse that reads our texts in another way would otherwise store wrong keys, and every test would pass. #}
 
 {# A scalar query: the hash of the sample key, and a hash of the recipe's own texts. #}
 {% macro vault_sample_hashes() %}
@@ -13,13 +11,4 @@
         select {{ vault_hash_text(vault_hash_key([['part', 'string']])) }} || ' ' || {{ vault_hash_text(vault_digest(vault_text(texts | join))) }}
         from (select {{ vault_key_part('padded') }} as part from (select concat({{ letters | join(', ') }}) as padded) as given) as trimmed
     )
-{% endmacro %}
-
-{% macro vault_require_known_hash(found) %}
-    {% if found != vault_settings().known_hash.hashes %}
-        {% do vault_fail(
-            'dbt ' ~ dbt_version ~ ' on this warehouse gives a known key the wrong hash, so nothing was written. '
-            ~ 'Run `vaultdbt generate`, and check that no macro of yours replaces one of vaultdbt. If it stays, use another version of dbt.'
-        ) %}
-    {% endif %}
 {% endmacro %}

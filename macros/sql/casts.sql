@@ -1,8 +1,6 @@
-{#
-    Casts that lose nothing. Engines round 1.5 to an int, cut the time off a date, and read a
+{#  Casts that lose nothing. Engines round 1.5 to an int, cut the time off a date, and read a
     timestamp in the session's zone, all in silence. typeof() is known before any row is read,
-    so a column that already has its type costs nothing here.
-#}
+    so a column that already has its type costs nothing here. #}
 
 {# The column as `type`. A value that does not fit stops the load, or is NULL if `feed` is not given. #}
 {% macro vault_cast(column, type, feed=none, is_key=false) %}

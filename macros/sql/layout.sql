@@ -33,11 +33,6 @@
     {{ return(items | join(', ') if vault_is_short(items | join(', ')) else vault_indent('\n' ~ items | join(',\n'), 8)) }}
 {% endmacro %}
 
-{# All columns, of which those in `values` get another value. #}
-{% macro vault_select_replacing(values) %}
-    {{ return('\n        ' ~ vault_sql('all_but', vault_names(values)) ~ ',\n        ' ~ vault_select(values, values) | trim) }}
-{% endmacro %}
-
 {# Takes out the empty lines that Jinja's tags leave, and puts one after each CTE. #}
 {% macro vault_tidy(sql) %}
     {{ return(modules.re.sub(' *\n([ ]*\n)*', '\n', sql).replace('\n),\n', '\n),\n\n') | trim) }}

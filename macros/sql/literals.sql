@@ -11,10 +11,15 @@
     {{ return(name if modules.re.fullmatch(bare.pattern, name) and ' ' ~ name | lower ~ ' ' not in bare.reserved else vault_quote(name)) }}
 {% endmacro %}
 
+{# A piece of SQL for each column, whose name takes the place of {}. #}
+{% macro vault_each(pattern, columns, separator) %}
+    {% set pieces = [] %}
+    {% for column in columns %}{% do pieces.append(pattern.replace('{}', vault_name(column))) %}{% endfor %}
+    {{ return(pieces | join(separator)) }}
+{% endmacro %}
+
 {% macro vault_names(names, prefix='') %}
-    {% set written = [] %}
-    {% for name in names %}{% do written.append(prefix ~ vault_name(name)) %}{% endfor %}
-    {{ return(written | join(', ')) }}
+    {{ return(vault_each(prefix ~ '{}', names, ', ')) }}
 {% endmacro %}
 
 {% macro vault_quoted(names) %}
@@ -23,31 +28,21 @@
     {{ return(quoted | join(', ')) }}
 {% endmacro %}
 
-{# A literal never spans lines, so the SQL around it can be laid out freely. #}
+{# A literal never spans lines, so the SQL around it can be laid out freely. Spark would fill in ${...} from its configuration. #}
 {% macro vault_text(text) %}
-    {{ return(adapter.dispatch('vault_text')(text)) }}
-{% endmacro %}
-
-{% macro vault_one_line(text) %}
-    {{ return(text.replace('\n', '\\n').replace('\r', '\\r').replace('\t', '\\t')) }}
+    {% set escaped = text.replace('\\', '\\\\').replace('\n', '\\n').replace('\r', '\\r').replace('\t', '\\t') %}
+    {% if vault_on_databricks() %}{{ return("'" ~ escaped.replace("'", "\\'").replace('${', '$\\{') ~ "'") }}{% endif %}
+    {{ return(('' if escaped == text else 'e') ~ vault_plain_literal(escaped)) }}
 {% endmacro %}
 
 {# Inside macros, a moment is a whole number of microseconds since 1970 UTC. #}
-{% macro vault_datetime(micros) %}
-    {{ return(modules.datetime.datetime(1970, 1, 1) + modules.datetime.timedelta(microseconds=micros)) }}
-{% endmacro %}
-
 {% macro vault_micros(moment) %}
-    {% set since = moment.replace(tzinfo=none) - (moment.utcoffset() or modules.datetime.timedelta(days=0)) - vault_datetime(0) %}
+    {% set since = moment.replace(tzinfo=none) - (moment.utcoffset() or modules.datetime.timedelta(days=0)) - modules.datetime.datetime(1970, 1, 1) %}
     {{ return((since.days * 86400 + since.seconds) * 1000000 + since.microseconds) }}
 {% endmacro %}
 
-{% macro vault_parse_moment(text) %}
-    {{ return(modules.datetime.datetime.fromisoformat(text | string)) }}
-{% endmacro %}
-
 {% macro vault_moment(micros) %}
-    {{ return(vault_datetime(micros).isoformat().replace('T', ' ')) }}
+    {{ return((modules.datetime.datetime(1970, 1, 1) + modules.datetime.timedelta(microseconds=micros)).isoformat().replace('T', ' ')) }}
 {% endmacro %}
 
 {% macro vault_instant(micros) %}
@@ -62,9 +57,14 @@
     {{ return(vault_sql('instant', '9999-12-31 00:00:00')) }}
 {% endmacro %}
 
-{# The model's types are Databricks'. #}
+{# The model's types are Databricks'. DuckDB knows the simple ones by the same names. #}
 {% macro vault_type(type) %}
-    {{ return(adapter.dispatch('vault_type')(type)) }}
+    {% if vault_on_databricks() %}{{ return(type) }}{% endif %}
+    {% if '<' not in type %}{{ return('timestamp' if type == 'timestamp_ntz' else type) }}{% endif %}
+    {% set kind, members = vault_nested_type(type) %}
+    {% set written = [] %}
+    {% for name, member_type in members %}{% do written.append((vault_quote(name) ~ ' ' if kind == 'struct' else '') ~ vault_type(member_type)) %}{% endfor %}
+    {{ return(written[0] ~ '[]' if kind == 'array' else kind ~ '(' ~ written | join(', ') ~ ')') }}
 {% endmacro %}
 
 {% macro vault_is_nested(type) %}
@@ -88,7 +88,7 @@
 
 {# What typeof() and `describe` call a simple type. #}
 {% macro vault_engine_type(type) %}
-    {{ return(adapter.dispatch('vault_engine_type')(type)) }}
+    {{ return(type if vault_on_databricks() else {'string': 'varchar', 'int': 'integer', 'binary': 'blob', 'timestamp_ntz': 'timestamp'}.get(type, type) | upper) }}
 {% endmacro %}
 
 {% macro vault_null(type) %}
@@ -105,17 +105,9 @@
 {% macro vault_message(message, values=[]) %}
     {% set pieces = [] %}
     {% for piece in message.split('{}', values | length) %}
-        {% do pieces.append(vault_text(piece)) %}
-        {% if not loop.last %}
-            {% do pieces.append("coalesce(cast(" ~ values[loop.index0] ~ " as string), 'NULL')") %}
-        {% endif %}
+        {% do pieces.extend([vault_text(piece)] + ([] if loop.last else ['coalesce(cast(' ~ values[loop.index0] ~ " as string), 'NULL')"])) %}
     {% endfor %}
     {{ return(vault_call('concat', pieces)) }}
-{% endmacro %}
-
-{# A filter that holds for every row, or else stops the statement before it has written anything. #}
-{% macro vault_assert_not(condition, message) %}
-    {{ return(vault_case([[condition, vault_sql('fail', message)]], 'true')) }}
 {% endmacro %}
 
 {# Picks results[n], where n bounds are at or below `value`, by halving. #}
@@ -129,10 +121,6 @@
     {{ return(vault_case(branches, results[-1] | string) if bounds else results[0] | string) }}
 {% endmacro %}
 
-{% macro vault_is_any_of(date, dates) %}
-    {{ return(date ~ ' in (' ~ vault_instants(dates) | join(', ') ~ ')' if dates else 'false') }}
-{% endmacro %}
-
 {% macro vault_instants(dates) %}
     {% set instants = [] %}
     {% for micros in dates %}{% do instants.append(vault_instant(micros)) %}{% endfor %}
@@ -141,19 +129,15 @@
 
 {% macro vault_within(date, ranges) %}
     {% set tests = [] %}
-    {% for first, last in ranges %}
-        {% do tests.append(date ~ ' between ' ~ vault_instant(first) ~ ' and ' ~ vault_instant(last)) %}
-    {% endfor %}
+    {% for first, last in ranges %}{% do tests.append(date ~ ' between ' ~ vault_instant(first) ~ ' and ' ~ vault_instant(last)) %}{% endfor %}
     {{ return('(' ~ tests | join('\n    or ') ~ ')' if tests | length > 1 else tests[0] if tests else 'false') }}
 {% endmacro %}
 
 {# The earliest and the latest of some moments, leaving none out. Without any, they are none. #}
 {% macro vault_earliest(moments) %}
-    {% set known = moments | reject('none') | list %}
-    {{ return(known | min if known else none) }}
+    {{ return((moments | reject('none') | sort | list + [none])[0]) }}
 {% endmacro %}
 
 {% macro vault_latest(moments) %}
-    {% set known = moments | reject('none') | list %}
-    {{ return(known | max if known else none) }}
+    {{ return(([none] + moments | reject('none') | sort | list)[-1]) }}
 {% endmacro %}

@@ -6,9 +6,7 @@
 {% endmacro %}
 
 {% macro vault_same_key(key, left='stored', right='change', equals='=') %}
-    {% set tests = [] %}
-    {% for column in key %}{% do tests.append(left ~ '.' ~ vault_name(column) ~ ' ' ~ equals ~ ' ' ~ right ~ '.' ~ vault_name(column)) %}{% endfor %}
-    {{ return(tests | join(' and ')) }}
+    {{ return(vault_each(left ~ '.{} ' ~ equals ~ ' ' ~ right ~ '.{}', key, ' and ')) }}
 {% endmacro %}
 
 {# A business key of several parts may lack some. #}
@@ -30,7 +28,7 @@
 {# Each column's type, by lower-case name. `rows` is as for `vault_count`. #}
 {% macro vault_describe(rows) %}
     {% set columns, ends = {}, [] %}
-    {% for row in run_query(vault_sql('describe_query' if rows is string else 'describe_table', rows)).rows %}
+    {% for row in run_query(vault_sql('describe', 'query', '(' ~ rows ~ ')') if rows is string else vault_sql('describe', 'table', rows)).rows %}
         {% do ends.append(true) if not row[1] %}{# headings follow the columns #}
         {% do columns.update({row[0] | lower: row[1]}) if not ends %}
     {% endfor %}

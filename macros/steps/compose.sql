@@ -1,5 +1,4 @@
-{#
-    A model says what is delivered, and the steps here know history. A step is a macro `vault_step_<name>(table, load, rows)`
+{#  A model says what is delivered, and the steps here know history. A step is a macro `vault_step_<name>(table, load, rows)`
     that writes CTEs, of which the last has the step's name. `rows` names the CTE before it. A step that this load does not
     need writes nothing. `table` is a `vault_table`, and `load` what `vault_decide` has answered.
 
@@ -9,8 +8,7 @@
         _is_new, _is_stored          the row is unread; it comes from the table itself
         _is_bad, _is_set_aside       its stage has rejected it; it shows that its key was there, but is not loaded
         _is_tentative                it is a tombstone that gives way to a live row of the same moment
-        _is_opening                  it opens a relationship
-#}
+        _is_opening                  it opens a relationship #}
 
 {# Adds steps to a `chain` of {ctes, rows}. The steps of one mapping get it as a fourth argument, and its label before their names. #}
 {% macro vault_add_steps(chain, steps, table, load, mapping=none) %}
@@ -39,10 +37,8 @@
     {{ return(compiled_code.replace('\r\n', '\n') | trim) }}
 {% endmacro %}
 
-{#
-    The model's selects, each ready to stand in a CTE. They are taken apart, not filtered, because an engine
-    opens every stage that a statement names: an idle one would cost time, and a broken one hold up the others.
-#}
+{#  The model's selects, each ready to stand in a CTE. They are taken apart, not filtered, because an engine
+    opens every stage that a statement names: an idle one would cost time, and a broken one hold up the others. #}
 {% macro vault_model_selects(count) %}
     {% set selects = [] %}
     {% for select in vault_model_sql().split('\nunion all\n') %}{% do selects.append('    ' ~ vault_indent(select | trim, 4)) %}{% endfor %}
@@ -54,13 +50,11 @@
 
 {# The chain of a load, from the model's selects to the rows to write. It is empty if no feed has rows to read. #}
 {% macro vault_chain(table, load) %}
-    {% set chain, branches = {'ctes': [], 'rows': none}, [] %}
-    {% set selects = vault_model_selects(table.mappings | length) if table.mappings else [] %}
+    {% set chain, branches, selects = {'ctes': [], 'rows': none}, [], vault_model_selects(table.mappings | length or 1) %}
     {% for mapping in table.mappings %}
         {% set read = load.feeds[vault_meta(mapping.stage).feed] %}
         {% if read.reads or read.reads_undated %}
-            {% set inline = vault_sql('inline') if 'resolved' in mapping.get('steps', []) else '' %}
-            {% do vault_add_cte(chain, mapping.label ~ '_mapped', mapping.label ~ '_mapped as ' ~ inline ~ '(\n' ~ selects[loop.index0] ~ '\n)') %}
+            {% do vault_add_cte(chain, mapping.label ~ '_mapped', mapping.label ~ '_mapped as (\n' ~ selects[loop.index0] ~ '\n)') %}
             {% do vault_add_steps(chain, ['unread', 'blanked'] + mapping.get('steps', []) | list, table, load, mapping) %}
             {% do branches.append({'mapping': mapping, 'rows': chain.rows}) %}
         {% endif %}
@@ -86,22 +80,21 @@
     {{ return('/*+ broadcast(' ~ rows ~ ') */ ' if load.small else '') }}
 {% endmacro %}
 
-{#
-    Stored rows, cut down to the keys of a small delivery. A few more would do no harm, so Spark compares short
-    hashes of binary keys, which is quicker and costs no file skipping: Delta has none for binary columns.
-#}
+{#  Stored rows, cut down to the keys of a small delivery. A few more would do no harm, so Spark compares short
+    hashes of binary keys, which is quicker and costs no file skipping: Delta has none for binary columns. #}
 {% macro vault_stored_rows(load, columns, relation, delivered, key, is_hash) %}
     select {{ vault_broadcast(load, delivered) if load.narrows }}{{ columns }}
     from {{ relation }} as stored
-    {% if load.narrows and is_hash and vault_settings().recipe.storage == 'binary' and vault_engine_has('short_hashes') %}
+    {% if load.narrows and is_hash and vault_settings().recipe.storage == 'binary' and vault_on_databricks() %}
     semi join {{ delivered }} on xxhash64({{ vault_names(key, 'stored.') }}) = xxhash64({{ vault_names(key, delivered ~ '.') }})
     {% elif load.narrows %}
     semi join {{ delivered }} on {{ vault_same_parts(key, 'stored', delivered) }}
     {% endif %}
 {% endmacro %}
 
+{# A filter that holds for every row, or else stops the statement before it has written anything. #}
 {% macro vault_assert(condition, message) %}
-    {{ return(vault_indent(vault_assert_not(condition, message), 4)) }}
+    {{ return(vault_indent(vault_case([[condition, vault_sql('fail', message)]], 'true'), 4)) }}
 {% endmacro %}
 
 {% macro vault_key_message(table, message, key, values=[]) %}

@@ -61,7 +61,7 @@ standing as (
 {% endmacro %}
 
 {% macro vault_rejected_versions(table, load) %}
-    select {{ vault_names(table.columns | reject('in', table.get('computed', []))) }}, _vault_key, _vault_hashes
+    select {{ vault_names(table.columns | reject('in', table.computed)) }}, _vault_key, _vault_hashes
     from judged
     where _is_set_aside and not _is_stored and not _is_bad{{ ' and not _is_tentative' if table.has_tentative_deletes }}
 {% endmacro %}

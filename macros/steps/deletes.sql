@@ -31,7 +31,8 @@
 {{ label }}_shown as (
     select * from {{ label }}_matches as deleted
     semi join (
-        select {{ key }}, {{ table.load_date }}, {{ vault_null('string') }} as _vault_source from {{ label }}_mapped where not {{ table.is_deleted }}
+        select {{ vault_mapped(mapping, table.key[0]) }} as {{ key }}, {{ vault_meta(mapping.stage).date or vault_run_date() }} as {{ table.load_date }}, null as _vault_source
+        from {{ ref(mapping.stage) }} where not {{ table.is_deleted }}
         union all
         select {{ key }}, {{ table.load_date }}, {{ table.record_source }} from {{ table.relation }} where not {{ table.is_deleted }}
     ) as shown

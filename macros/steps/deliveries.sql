@@ -34,7 +34,7 @@
             {% do snapshots.append('(' ~ vault_text(slice.id) ~ ', ' ~ vault_instant(slice.from) ~ ', ' ~ ('true' if slice.id in read.unread else 'false') ~ ')') %}
         {% endfor %}
 {{ mapping.label }}_unread as (
-    select {{ vault_select_replacing({date: '_vault_first_date'}) }}
+    select {{ vault_sql('all_but', vault_names([date, table.hashdiff] if table.history else [date])) }}, _vault_first_date as {{ date }}
     from {{ rows }}
     {{ 'left' if table.kind == 'errors' else 'inner' }} join (values
         {{ snapshots | join(',\n        ') or '(' ~ vault_null('string') ~ ', ' ~ vault_null('timestamp') ~ ', false)' }}
@@ -43,7 +43,7 @@
 )
     {% elif mapping.steps or vault_blanked_values(table, load, mapping) %}
 {{ mapping.label }}_unread as (
-    select *, {{ vault_is_new(feed, read, date) }} as _is_new
+    select {{ vault_sql('all_but', table.hashdiff) if table.history else '*' }}, {{ vault_is_new(feed, read, date) }} as _is_new
     from {{ rows }}
     {{ 'where ' ~ vault_is_read(feed, read, date) if feed.date }}
 )
@@ -55,7 +55,7 @@
     {% if values %}
 -- A column counts from the first delivery after it was added, and an erased key gets no personal data.
 {{ mapping.label }}_blanked as (
-    select {{ vault_select_replacing(values) }}
+    select {{ vault_sql('all_but', vault_names(values)) }}, {{ vault_select(values, values) }}
     from {{ rows }}
 )
     {% endif %}
@@ -79,13 +79,6 @@
     {{ return(vault_case([['not ' ~ vault_within(table.load_date, ranges), vault_name(column)]])) }}
 {% endmacro %}
 
-{# The hashdiff of a row that has the table's own columns. A column that was once not compared stays out for those dates. #}
-{% macro vault_hashdiff_again(table, load) %}
-    {% set values = {} %}
-    {% for column in table.compared %}{% do values.update({column: vault_unless_read_before(table, load, column, load.state.get('compared_since', {}))}) %}{% endfor %}
-    {{ return(vault_hashdiff(table.compared, table.ids, values, table.is_deleted if table.parents else none)) }}
-{% endmacro %}
-
 {# Here `rows` has each mapping with the name of its last CTE. #}
 {% macro default__vault_step_delivered(table, load, rows) %}
 delivered as (
@@ -94,9 +87,6 @@ delivered as (
         {% set read, is_unfiltered = load.feeds[feed.feed], branch.rows == branch.mapping.label ~ '_mapped' %}
         {% do values.update(_is_new=vault_is_new(feed, read, table.load_date)) if is_unfiltered %}
         {% do values.update(_is_opening='not ' ~ table.is_deleted) if table.driving_key and not branch.mapping.rank %}
-        {% if table.history and (load.state.get('compared_since') or vault_blanked_values(table, load, branch.mapping)) %}
-            {% do values.update({table.hashdiff: vault_hashdiff_again(table, load)}) %}
-        {% endif %}
     {{ 'union all' if not loop.first }}
     select {{ vault_select(vault_delivered_columns(table, load) + (['_is_opening'] if table.driving_key else []), values) }}
     from {{ branch.rows }}

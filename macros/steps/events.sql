@@ -10,9 +10,7 @@
 {% endmacro %}
 
 {% macro vault_is_same_moment(table, window) %}
-    {% set tests = [] %}
-    {% for column in vault_moment_columns(table) %}{% do tests.append('lag(' ~ column ~ ') over ' ~ window ~ ' = ' ~ column) %}{% endfor %}
-    {{ return(tests | join(' and ')) }}
+    {{ return(vault_each('lag({}) over ' ~ window ~ ' = {}', vault_moment_columns(table), ' and ')) }}
 {% endmacro %}
 
 {# The working columns of the driving key, or of these of its columns. A table without one has its own key. #}
@@ -66,8 +64,8 @@ stored as (
     {{ 'where stored.' ~ key ~ ' <> ' ~ vault_zero_key() if table.is_hashed }}
 ),
     {% endif %}
-    {% set columns = vault_event_columns(table, load) %}
-    {% set of_delivered = {'_is_stored': 'false'} if '_is_tentative' in table.working else {'_is_stored': 'false', '_is_tentative': 'false'} %}
+    {% set columns = vault_event_columns(table, load) + ['_vault_stored_hash'] %}
+    {% set of_delivered = dict({} if '_is_tentative' in table.working else {'_is_tentative': 'false'}, _is_stored='false', _vault_stored_hash='null') %}
 -- Delivered and stored rows share one timeline for each key.
 events as (
     select {{ '/*+ repartition(' ~ key ~ ') */ ' if not table.driving_key }}* from (
@@ -77,7 +75,7 @@ events as (
         union all
         select {{ vault_indent(vault_select(columns, vault_stored_values(table, load)), 4) }}
         from stored
-        {{ 'where not ' ~ vault_is_any_of(table.load_date, load.redated) if load.redated and table.history == 'all' }}
+        {{ 'where not ' ~ table.load_date ~ ' in (' ~ vault_instants(load.redated) | join(', ') ~ ')' if load.redated and table.history == 'all' }}
     ) as both_sides
 )
 {% endmacro %}
@@ -87,13 +85,25 @@ events as (
     {% set is_deleted = table.is_deleted if table.parents else 'false' %}
     {% set values = {
         '_is_stored': 'true', '_is_bad': 'false', '_is_tentative': is_deleted, '_is_opening': 'not ' ~ is_deleted,
-        '_vault_key': vault_null('string'), '_vault_hashes': vault_null('string'),
+        '_vault_key': vault_null('string'), '_vault_hashes': vault_null('string'), '_vault_stored_hash': 'null',
     } %}
     {% do values.update({table.is_deleted: 'false'}) if not table.parents %}
-    {% if load.late or not table.parents %}
-        {% do values.update({table.hashdiff: vault_hashdiff_again(table, load)}) %}
-    {% else %}
+    {% if table.parents and not load.late %}
+        {% do values.update(_vault_stored_hash=table.hashdiff) %}
         {% for column in table.payload %}{% do values.update({column: vault_null(table.types[column])}) %}{% endfor %}
     {% endif %}
     {{ return(values) }}
+{% endmacro %}
+
+{#  The model's own hashdiff is worked out again here, where it stays out of the shuffle and knows of blanked columns. If its
+    result named only columns that go on, Spark's time to plan would double with each of them; `_vault_stored_hash` ends here. #}
+{% macro default__vault_step_hashdiffs(table, load, rows) %}
+    {% set values = {} %}
+    {% for column in table.compared %}{% do values.update({column: vault_unless_read_before(table, load, column, load.state.get('compared_since', {}))}) %}{% endfor %}
+hashdiffs as (
+    select
+        {{ vault_sql('all_but', '_vault_stored_hash') }},
+        coalesce(_vault_stored_hash, {{ vault_indent(vault_hashdiff(table.compared, table.ids, values, table.is_deleted), 4) }}) as {{ table.hashdiff }}
+    from {{ rows }}
+)
 {% endmacro %}

@@ -1,31 +1,29 @@
-{#
-    The steps of hubs, links and reference hubs, which keep each key's first sighting. None has an anti join: Spark would
-    copy it into each feed's branch, with all the feeds inside it.
-#}
+{#  The steps of hubs, links and reference hubs, which keep each key's first sighting. None has an anti join: Spark would
+    copy it into each feed's branch, with all the feeds inside it. #}
 
 {# Keeps the rows whose key is not stored, or is stored with a later sighting. #}
-{% macro vault_unless_stored(table, load, rows, same_key) %}
+{% macro vault_unless_stored(table, load, rows, name, key) %}
     {% set date, source = table.load_date, table.record_source %}
+    {% if not table.payload %}
+stored as (
+    {{ vault_stored_rows(load, vault_names(key | list + [date, source]), table.relation, rows, key, table.is_hashed and not load.by_parts) }}
+),
+    {% endif %}
+{{ name }} as (
     select {{ vault_broadcast(load, 'stored') if load.narrows }}{{ rows }}.*
     from {{ rows }}
     left join stored
-        on {{ same_key }}
+        on {{ vault_same_parts(key, 'stored', rows) if load.by_parts else vault_same_key(key, 'stored', rows) }}
     {% if load.late %}
         -- An earlier sighting replaces a later one.
         and (stored.{{ date }} < {{ rows }}.{{ date }} or (stored.{{ date }} = {{ rows }}.{{ date }} and stored.{{ source }} <= {{ rows }}.{{ source }}))
     {% endif %}
     where stored.{{ date }} is null
+)
 {% endmacro %}
 
 {% macro default__vault_step_unseen_keys(table, load, rows) %}
-    {% if load.by_parts %}
-stored as (
-    {{ vault_stored_rows(load, vault_names(table.parts | list + [table.load_date, table.record_source]), table.relation, rows, table.parts, false) }}
-),
-unseen_keys as (
-    {{ vault_unless_stored(table, load, rows, vault_same_parts(table.parts, 'stored', rows)) }}
-)
-    {% endif %}
+    {{ vault_unless_stored(table, load, rows, 'unseen_keys', table.parts) if load.by_parts }}
 {% endmacro %}
 
 {% macro default__vault_step_first_sightings(table, load, rows) %}
@@ -50,16 +48,7 @@ hashed as (
 {% endmacro %}
 
 {% macro default__vault_step_unseen(table, load, rows) %}
-    {% if not load.by_parts %}
-        {% if not table.payload %}
-stored as (
-    {{ vault_stored_rows(load, vault_names(table.key | list + [table.load_date, table.record_source]), table.relation, rows, table.key, table.is_hashed) }}
-),
-        {% endif %}
-unseen as (
-    {{ vault_unless_stored(table, load, rows, vault_same_key(table.key, 'stored', rows)) }}
-)
-    {% endif %}
+    {{ vault_unless_stored(table, load, rows, 'unseen', table.key) if not load.by_parts }}
 {% endmacro %}
 
 {# A link's payload is compared across load dates, so columns that older rows lack must stay out. #}
@@ -73,7 +62,7 @@ unseen as (
 {% macro default__vault_step_agreed(table, load, rows) %}
     {% set key, date, hash = vault_names(table.key), table.load_date, vault_link_payload_hash(table, load) %}
 stored as (
-    {{ vault_stored_rows(load, vault_select(table.columns + ['_vault_stored_payload'], {'_vault_stored_payload': hash}), table.relation, rows, table.key, true) }}
+    {{ vault_stored_rows(load, vault_select(table.columns), table.relation, rows, table.key, true) }}
 ),
 -- A relationship has one payload for good: that of its first sighting.
 compared as (
@@ -82,7 +71,7 @@ compared as (
         first_value(_vault_payload) over (partition by {{ key }} order by {{ date }}, {{ table.record_source }}, _vault_payload) as _vault_first_payload,
         min({{ date }}) over (partition by {{ key }}) as _vault_first_date
     from (select *, {{ hash }} as _vault_payload from {{ rows }}) as hashed
-    left join (select {{ key }}, _vault_stored_payload, {{ date }} as _vault_stored_date from stored) as known using ({{ key }})
+    left join (select {{ key }}, {{ hash }} as _vault_stored_payload, {{ date }} as _vault_stored_date from stored) as known using ({{ key }})
 ),
     {% if table.errors %}
 judged as (
@@ -116,6 +105,6 @@ agreed as (
     select {{ vault_names(table.columns, 'stored.') }}, _vault_key, _vault_hashes
     from stored
     inner join first_sightings
-        on {{ vault_same_key(table.key, 'first_sightings', 'stored') }} and first_sightings._vault_payload <> stored._vault_stored_payload
+        on {{ vault_same_key(table.key, 'first_sightings', 'stored') }} and first_sightings._vault_payload <> first_sightings._vault_stored_payload
     {% endif %}
 {% endmacro %}

@@ -39,7 +39,5 @@ from ({{ vault_rejected_versions(table, load) if table.history else vault_reject
 
 {# Lets an erasure find a key's rows in an error table. #}
 {% macro vault_key_hashes(columns) %}
-    {% set texts = [] %}
-    {% for column in columns %}{% do texts.append(vault_hash_text(column)) %}{% endfor %}
-    {{ return(vault_indent(vault_call('concat_ws', ["' '"] + texts), 4) if texts else "''") }}
+    {{ return("concat_ws(' ', " ~ vault_each(vault_hash_text('{}'), columns, ', ') ~ ')' if columns else "''") }}
 {% endmacro %}

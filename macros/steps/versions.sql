@@ -1,10 +1,5 @@
 {# A row that differs from the one before it is a version. #}
 
-{# Whether a source row or a stored one stands behind a row, as against a tombstone that this load has inferred. #}
-{% macro vault_is_attested() %}
-    {{ return('(_is_stored or not _is_tentative)') }}
-{% endmacro %}
-
 {% macro default__vault_step_versions(table, load, rows) %}
     {% set key, hashdiff = vault_names(table.key), table.hashdiff %}
     {% set order = vault_names(vault_moment_columns(table)) ~ ', ' ~ vault_preference(table, load, not table.is_multi_active) %}
@@ -14,7 +9,8 @@ timeline as (
         lag({{ hashdiff }}) over in_order as _vault_previous_hash,
         coalesce({{ vault_is_same_moment(table, 'in_order') }}, false) as _is_simultaneous,
     {% if table.infers_deletes %}
-        count(case when {{ vault_is_attested() }} then 1 end) over (partition by {{ key }} order by {{ order }} rows unbounded preceding) as _vault_attested,
+        -- Rows so far that a source or the table stands behind, as against tombstones that this load has inferred.
+        count(case when (_is_stored or not _is_tentative) then 1 end) over (partition by {{ key }} order by {{ order }} rows unbounded preceding) as _vault_attested,
     {% endif %}
     {% if vault_checks_gaps(table, load) and not table.follows_snapshots %}
         min(case when _is_stored then {{ table.load_date }} end) over (partition by {{ key }}) as _vault_first_stored,
@@ -31,7 +27,7 @@ versions as (
         not _is_simultaneous as _is_version
     {% elif table.infers_deletes %}
         -- A tombstone that no source row announced can only end something.
-        _vault_attested > 0 and ({{ hashdiff }} is distinct from _vault_previous_hash or (_vault_attested = 1 and {{ vault_is_attested() }})) as _is_version
+        _vault_attested > 0 and ({{ hashdiff }} is distinct from _vault_previous_hash or (_vault_attested = 1 and (_is_stored or not _is_tentative))) as _is_version
     {% else %}
         {{ hashdiff }} is distinct from _vault_previous_hash as _is_version
     {% endif %}
@@ -53,7 +49,7 @@ kept as (
     {% elif table.history == 'latest' %}
         {# A repeat gives the row its date. Without load dates it does not, or each run would rewrite all. #}
         {% set redates = table.feeds.values() | selectattr('has_load_date') | list %}
-        {% set counts = (vault_is_attested() if table.infers_deletes else none) if redates else '_is_stored' %}
+        {% set counts = ('(_is_stored or not _is_tentative)' if table.infers_deletes else none) if redates else '_is_stored' %}
 candidates as (
     select * from {{ rows }} where _is_version or (not _is_simultaneous{{ ' and ' ~ counts if counts }})
 ),

@@ -2,7 +2,7 @@
 
 {% macro default__vault_step_write(table, load) %}
     {% if table.definition %}
-        {% set conditions = [vault_is_any_of(table.date, load.dropped)] if load.dropped else [] %}
+        {% set conditions = [table.date ~ ' in (' ~ vault_instants(load.dropped) | join(', ') ~ ')'] if load.dropped else [] %}
         {% do conditions.append(table.date ~ ' >= ' ~ vault_instant(load.since)) if load.since is not none and table.date %}
         {% set replaced = 'true' if load.since == vault_start_of_time() or not table.date else conditions | join(' or ') %}
         {{ return(adapter.dispatch('vault_replace')(table.relation, replaced, vault_snapshot_query(table, load))) }}
@@ -25,30 +25,26 @@
         {% do selects.append(vault_final_select(table.columns + marked | list, marked, rows)) %}
     {% endfor %}
     {% set query = vault_with(chain.ctes, selects) %}
-    {% do vault_execute(vault_merge(table, query) if load.action == 'merge' else vault_insert(table, query), 'main') %}
+    {% do vault_execute(vault_merge(table, query) | trim if load.action == 'merge' else vault_insert(table, query), 'main') %}
 {% endmacro %}
 
-{#
-    A sort makes Spark check every row before it opens a file: an error raised while it writes would
-    reach the user without its message. A constant date would not sort.
-#}
+{#  A sort makes Spark check every row before it opens a file: an error raised while it writes would
+    reach the user without its message. A constant date would not sort. #}
 {% macro vault_insert(table, query) %}
     {% set order = [table.date] + (table.primary_key[:1] if table.feeds.values() | rejectattr('date') | list else []) %}
-    {{ return(
-        'insert into ' ~ table.relation ~ ' (' ~ vault_names(table.columns) ~ ')\n' ~ query ~ ('' if table.never_conflicts else vault_sql('sort_files', vault_names(order)))
-    ) }}
+    {% set sort = '' if table.never_conflicts else vault_sql('sort_files', vault_names(order)) %}
+    {{ return('insert into ' ~ table.relation ~ ' (' ~ vault_names(table.columns) ~ ')\n' ~ query ~ sort) }}
 {% endmacro %}
 
 {% macro vault_merge(table, query) %}
-    {% set changes = [] %}
-    {% for column in table.columns if column not in table.primary_key %}{% do changes.append(vault_name(column) ~ ' = change.' ~ vault_name(column)) %}{% endfor %}
-    {{ return([
-        'merge into ' ~ table.relation ~ ' as stored',
-        'using (\n' ~ query ~ '\n) as change',
-        'on ' ~ vault_same_key(table.primary_key),
-        "when matched and change._vault_action = 'withdraw' then delete",
-        'when matched then update set\n    ' ~ changes | join(',\n    '),
-        "when not matched and change._vault_action = 'write' then insert (" ~ vault_names(table.columns) ~ ')',
-        '    values (' ~ vault_names(table.columns, 'change.') ~ ')',
-    ] | join('\n')) }}
+merge into {{ table.relation }} as stored
+using (
+{{ query }}
+) as change
+on {{ vault_same_key(table.primary_key) }}
+when matched and change._vault_action = 'withdraw' then delete
+when matched then update set
+    {{ vault_each('{} = change.{}', table.columns | reject('in', table.primary_key), ',\n    ') }}
+when not matched and change._vault_action = 'write' then insert ({{ vault_names(table.columns) }})
+    values ({{ vault_names(table.columns, 'change.') }})
 {% endmacro %}

@@ -2,6 +2,7 @@
 
 import datetime
 import json
+import re
 from functools import wraps
 from types import SimpleNamespace
 
@@ -35,9 +36,10 @@ def load_macros():
     environment = jinja2.Environment(extensions=["jinja2.ext.do"])
     found = {"return": _return, "tojson": json.dumps, "fromjson": json.loads}
     found["modules"] = SimpleNamespace(datetime=datetime)
+    text = "".join(path.read_text("utf-8") for pattern in _FILES for path in MACROS.glob(pattern))
     contexts = []
-    for path in (path for pattern in _FILES for path in MACROS.glob(pattern)):
-        template = environment.from_string(path.read_text("utf-8"))
+    for source in re.findall(r"\{% macro .*?\{% endmacro %\}", text, re.S):  # apart, so that each call can return
+        template = environment.from_string(source)
         contexts.append(context := template.new_context())
         list(template.root_render_func(context))
         found |= {name: _with_return(macro) for name, macro in context.get_exported().items()}

@@ -106,7 +106,7 @@ def test_change_feed(scan, named, expected):
 CALENDARS = {
     "nothing new": ({"end": 4}, None, {"action": "skip"}),
     "a change after the end": ({"end": 4}, 9, {"action": "skip"}),
-    "one more day grows from the last": ({"end": 5}, None, {"snapshots": [5], "dropped": [], "base": 4}),
+    "one more day grows from the last": ({"end": 5}, None, {"snapshots": [5], "base": 4}),
     "a late row redoes the days from it on": ({"end": 4}, 2.5, {"snapshots": [3, 4], "base": 2}),
     "an earlier end drops a day": ({"end": 3}, None, {"action": "replace", "snapshots": [], "dropped": [4]}),
     "starting over": ({"end": 4}, START / DAY, {"snapshots": [1, 2, 3, 4], "base": None}),

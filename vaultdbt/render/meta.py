@@ -11,19 +11,9 @@ from functools import cache
 from typing import Any
 
 from vaultdbt.render import keys, steps
+from vaultdbt.resolve import tables
 from vaultdbt.resolve.recipes import Recipe
-from vaultdbt.resolve.tables import (
-    ErrorTable,
-    KeyedTable,
-    Loaded,
-    Mapping,
-    Pit,
-    SnapshotTable,
-    Stage,
-    Table,
-    Vault,
-    VersionedTable,
-)
+from vaultdbt.resolve.tables import KeyedTable, Loaded, Mapping, Stage, Table, Vault, VersionedTable
 
 Meta = dict[str, Any]
 
@@ -58,9 +48,9 @@ class Describer:
                 meta |= self._loaded(table) | self._keyed(table)
             case VersionedTable():
                 meta |= self._loaded(table) | self._versioned(table)
-            case ErrorTable():
+            case tables.ErrorTable():
                 meta |= self._errors(table)
-            case SnapshotTable():
+            case tables.SnapshotTable():
                 meta |= self._snapshots(table)
         return _given(meta | (self._stored(table) if table.materialized == "vault_table" else {}))
 
@@ -77,7 +67,7 @@ class Describer:
         }
 
     def _stage(self, stage: Stage) -> Meta:
-        origin, date = stage.origin, steps.source_date(stage)
+        origin, date = stage.origin, stage.source_date
         return {
             "feed": stage.feed_name,
             "source": origin.source,
@@ -111,7 +101,7 @@ class Describer:
             "scrubs": [{**scrub, "columns": scrub["columns"] + raw_row} for scrub in self.stage_scrubs[stage.name]],
         }
 
-    def _errors(self, table: ErrorTable) -> Meta:
+    def _errors(self, table: tables.ErrorTable) -> Meta:
         return {
             "mappings": [{"stage": table.stage.name, "label": "bad_rows", "origins": []}],
             "computed": ["rejected_by", "row_hash"],
@@ -188,7 +178,7 @@ class Describer:
         working = steps.chosen(
             _vault_key=True,
             _vault_hashes=table.errors,
-            _is_bad=steps.sets_rows_aside(table),
+            _is_bad=table.sets_rows_aside,
             _is_tentative=table.resolves_deletes,
         )
         working += [f"_vault_link_{column}" for column in table.driving_key]
@@ -204,12 +194,12 @@ class Describer:
             "is_sequenced": bool(table.sequence_type),
             "deduplicates": table.deduplicates,
             "follows_snapshots": table.follows_snapshots,
-            "infers_deletes": steps.infers_deletes(table),
-            "has_tentative_deletes": steps.has_tentative_deletes(table),
+            "infers_deletes": table.infers_deletes,
+            "has_tentative_deletes": table.has_tentative_deletes,
             # What a late row does depends on the deliveries after it.
-            "rereads_later_rows": table.history in ("all", "latest") or steps.infers_deletes(table),
-            "computed": table.multi_active and [self.naming.member_no],
-            "working": working if table.parent else [self.naming.hashdiff, self.naming.is_deleted, *working],
+            "rereads_later_rows": table.history in ("all", "latest") or table.infers_deletes,
+            "computed": [self.naming.hashdiff, *([self.naming.member_no] if table.multi_active else [])],
+            "working": working if table.parent else [self.naming.is_deleted, *working],
             "owners": owners if any(column.personal for column in table.payload) else {},
             "scrubs": owners and [{"owners": owners, "columns": personal}],
         }
@@ -221,8 +211,8 @@ class Describer:
             return {}
         return parent.hubs or {parent.key[0]: parent.name}
 
-    def _snapshots(self, table: SnapshotTable) -> Meta:
-        calendar, pointers = table.calendar, table.pointers if isinstance(table, Pit) else ()
+    def _snapshots(self, table: tables.SnapshotTable) -> Meta:
+        calendar, pointers = table.calendar, table.pointers if isinstance(table, tables.Pit) else ()
         return {
             "steps": pointers and ["pit_events", "spans", "pointers"],
             "definition": table.definition,

@@ -9,20 +9,20 @@ from vaultdbt.dbt_project import DbtProject
 from vaultdbt.model.types import INTEGER_DIGITS
 from vaultdbt.render.environment import Templates
 from vaultdbt.render.escaping import delta_name
-from vaultdbt.render.known_hash import known_hash
 from vaultdbt.render.meta import Describer, micros
 from vaultdbt.render.overrides import refuse_outdated_overrides
 from vaultdbt.render.sources import stage_sources
 from vaultdbt.render.tags import tags_by_table
 from vaultdbt.resolve.databricks import LAYOUT_SETTINGS, layout_columns
-from vaultdbt.resolve.recipes import Recipe
+from vaultdbt.resolve.recipes import Recipe, known_hash
 from vaultdbt.resolve.reserved import BARE_NAME, RESERVED
-from vaultdbt.resolve.tables import Table, Vault
+from vaultdbt.resolve.tables import Ledger, Table, Vault
 
 Files = dict[PurePosixPath, str]
 SELECTORS = PurePosixPath("selectors.yml")
 _AUDIT_COLUMNS = "load_date record_source hashdiff is_deleted load_sequence member_no snapshot_date snapshot_end"
 _FOLDERS = {"hub": "hubs", "link": "links", "satellite": "satellites", "reference": "references", "view": "views"}
+_LEDGER = Ledger(name="vault_ledger", kind="ledger", subject="ledger", layer="raw", materialized="vault_ledger")
 
 
 def render_project(vault: Vault, project: DbtProject, rehashes: dict[str, str]) -> Files:
@@ -31,19 +31,15 @@ def render_project(vault: Vault, project: DbtProject, rehashes: dict[str, str]) 
     templates, describer, tags = Templates(vault, project.folder), Describer(vault, rehashes), tags_by_table(vault)
     every_tag = sorted({"vault", *(tag for listed in tags.values() for tag in listed)})
     files: Files = {}
-    for table in vault.tables.values():
-        folder = project.generated_models / table.layer / _FOLDERS.get(table.kind, "")
-        config = _config(vault, table, tags[table.name])
+    for table in (*vault.tables.values(), _LEDGER):
+        folder = project.generated_models / ("" if table is _LEDGER else table.layer) / _FOLDERS.get(table.kind, "")
+        config = _config(vault, table, tags.get(table.name, every_tag))
         files[folder / f"{table.name}.sql"] = render_sql(templates, table)
         files[folder / f"{table.name}.yml"] = templates.render(
             "model.yml.j2", table=table, meta=config.pop("meta", {}), config=config, vault=describer.describe(table)
         )
     if sources := stage_sources(vault):
         files[project.generated_models / "sources.yml"] = templates.render("sources.yml.j2", sources=sources)
-    files[project.generated_models / "vault_ledger.sql"] = templates.render("ledger.sql.j2")
-    files[project.generated_models / "vault_ledger.yml"] = templates.render(
-        "ledger.yml.j2", schema=vault.schemas.get("raw"), tags=every_tag
-    )
     files[project.generated_macros / "settings.sql"] = templates.render(
         "settings.sql.j2",
         macros={

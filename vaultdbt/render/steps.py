@@ -37,31 +37,12 @@ def keyed_parts(table: KeyedTable, mapping: Mapping, recipe: Recipe) -> dict[str
     return {name: source for hub in hubs for name, (source, _) in hub_parts(mapping, hub).items()}
 
 
-def infers_deletes(table: VersionedTable) -> bool:
-    """Whether it writes tombstones that no source row announces."""
-    return table.follows_snapshots or table.resolves_deletes or bool(table.driving_key)
-
-
-def takes_deletes_from(table: VersionedTable, stage: Stage) -> bool:
-    return table.takes_deletes and stage.has_deletes
-
-
-def has_tentative_deletes(table: VersionedTable) -> bool:
-    """Whether a stored tombstone can turn out wrong when more of its delivery comes."""
-    picks_rows = table.deduplicates or any(stage.delivery == "change_feed" for stage in table.stages)
-    return infers_deletes(table) or (picks_rows and any(takes_deletes_from(table, stage) for stage in table.stages))
-
-
-def sets_rows_aside(table: VersionedTable) -> bool:
-    return table.deduplicates or any(stage.errors for stage in table.stages)
-
-
 def versioned_steps(table: VersionedTable) -> list[str]:
-    has_deletes = any(takes_deletes_from(table, stage) for stage in table.stages)
     return chosen(
         events=True,
-        judged=sets_rows_aside(table),
-        standing=has_tentative_deletes(table) or (table.multi_active and has_deletes),
+        hashdiffs=True,
+        judged=table.sets_rows_aside,
+        standing=table.has_tentative_deletes or (table.multi_active and table.takes_deletes_from(*table.stages)),
         sets=table.multi_active,
         handovers=table.driving_key,
         absences=table.follows_snapshots,
@@ -73,7 +54,7 @@ def versioned_steps(table: VersionedTable) -> list[str]:
 
 
 def mapping_steps(table: VersionedTable, stage: Stage) -> list[str]:
-    deletes = takes_deletes_from(table, stage)
+    deletes = table.takes_deletes_from(stage)
     return chosen(
         resolved=deletes and table.link,
         netted=deletes and stage.delivery == "change_feed",
@@ -96,17 +77,12 @@ def rank_column(rank: Input) -> str:
     return f"_vault_rank_{slug(rank.type)}"
 
 
-def source_date(stage: Stage) -> Input | None:
-    """A load date whose own type is no timestamp. Delta skips files only by a bound on that column itself."""
-    return stage.loaded_at if stage.loaded_at and stage.loaded_at.type in ("date", "timestamp_ntz") else None
-
-
 def stage_extras(table: Loaded | None, stage: Stage) -> dict[str, tuple[str, str]]:
     """The working columns that only some source tables have: each with its stage column and its type."""
     extras = {}
     if stage.snapshot_by:
         extras["_vault_snapshot"] = "snapshot_id", "string"
-    if date := source_date(stage):
+    if date := stage.source_date:
         extras[f"_vault_loaded_{date.type}"] = date.name, date.type
     if isinstance(table, VersionedTable) and "netted" in mapping_steps(table, stage):
         extras["_vault_commit"] = "source_commit_version", "bigint"

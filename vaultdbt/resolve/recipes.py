@@ -1,11 +1,15 @@
 """Hash recipes and ghost values as data. One set of macros follows whichever the project chooses."""
 
+import hashlib
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from typing import Any
 
 from vaultdbt.model.settings import Settings
 
 _DIGEST_BYTES = {"md5": 16, "sha1": 20, "sha256": 32, "sha512": 64}
+# It begins and ends with what a misread escape would trim, and has a letter whose capital is two.
+_SAMPLE = "xa0-Straße-0ax"
 
 
 @dataclass(frozen=True)
@@ -107,3 +111,16 @@ def recipe_for(settings: Settings) -> Recipe:
     recipe = replace(PROFILES[hashing.profile], **{name: value for name, value in chosen.items() if value is not None})
     zeros_as_text = recipe.storage == "text" or recipe.zero_byte != "00"
     return replace(recipe, zero_bytes=_DIGEST_BYTES[recipe.algorithm] * (2 if zeros_as_text else 1))
+
+
+def known_hash(recipe: Recipe) -> dict[str, Any]:
+    """A sample key with its hash, by which a run proves that its dbt and its warehouse follow the recipe.
+
+    The sample travels as code points, which no Jinja can misread.
+    """
+    key = recipe.quote + (_SAMPLE.upper() if recipe.upper_case_keys else _SAMPLE) + recipe.quote
+    texts = [recipe.trim, recipe.removed, recipe.separator, recipe.null_token, *sum(recipe.escapes, ())]
+    return {
+        "sample": [ord(letter) for letter in recipe.trim + _SAMPLE + recipe.trim],
+        "hashes": " ".join(hashlib.new(recipe.algorithm, text.encode()).hexdigest() for text in (key, "".join(texts))),
+    }

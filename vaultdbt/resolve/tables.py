@@ -54,7 +54,7 @@ class Table:
     constraints: tuple[Constraint, ...] = ()
     rely: bool = False
     reads: tuple[str, ...] = ()  # the dbt models that its SQL refers to
-    materialized: Literal["vault_table", "vault_view", "vault_rebuilt"] = "vault_view"
+    materialized: Literal["vault_table", "vault_view", "vault_rebuilt", "vault_ledger"] = "vault_view"
     renamed_from: str | None = None
     config: dict[str, Any] = field(default_factory=dict)
 
@@ -153,6 +153,11 @@ class Stage(Table):
     def has_deletes(self) -> bool:
         return bool(self.deleted_when) or self.delivery == "change_feed"
 
+    @property
+    def source_date(self) -> Input | None:
+        """A load date whose own type is no timestamp. Delta skips files only by a bound on that column itself."""
+        return self.loaded_at if self.loaded_at and self.loaded_at.type in ("date", "timestamp_ntz") else None
+
 
 @dataclass(frozen=True)
 class Mapping:
@@ -164,6 +169,9 @@ class Mapping:
     key_parts: tuple[str, ...]  # a row has a key if any of these stage columns has a value
     all_parts: tuple[str, ...]  # a delete is whole if all of these have one
     identity: dict[str, list[str]]  # each key column: the source columns and prefix behind it
+
+    def hash_key(self, column: str) -> HashKey:
+        return next(key for key in self.stage.hashes if key.name == self.values[column])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -226,7 +234,7 @@ class VersionedTable(Loaded):
     @property
     def resolves_deletes(self) -> bool:
         """Whether a delete that carries part of a link's key must be looked up in the link."""
-        return bool(self.link) and self.takes_deletes and any(stage.has_deletes for stage in self.stages)
+        return bool(self.link) and self.takes_deletes_from(*self.stages)
 
     @property
     def driving_key(self) -> tuple[str, ...]:
@@ -241,6 +249,25 @@ class VersionedTable(Loaded):
     @property
     def deduplicates(self) -> bool:
         return any(self.rank_of(stage) for stage in self.stages)
+
+    @property
+    def infers_deletes(self) -> bool:
+        """Whether it writes tombstones that no source row announces."""
+        return self.follows_snapshots or self.resolves_deletes or bool(self.driving_key)
+
+    def takes_deletes_from(self, *stages: Stage) -> bool:
+        return self.takes_deletes and any(stage.has_deletes for stage in stages)
+
+    @property
+    def has_tentative_deletes(self) -> bool:
+        """Whether a stored tombstone can turn out wrong when more of its delivery comes."""
+        picks_rows = self.deduplicates or any(stage.delivery == "change_feed" for stage in self.stages)
+        return self.infers_deletes or (picks_rows and self.takes_deletes_from(*self.stages))
+
+    @property
+    def sets_rows_aside(self) -> bool:
+        """Whether a row can show that its key was there without being loaded."""
+        return self.deduplicates or any(stage.errors for stage in self.stages)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -394,6 +421,11 @@ class ResultView(Table):
 class Query(Table):
     template = "query"
     sql: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ledger(Table):
+    template = "ledger"
 
 
 @dataclass(frozen=True)
