@@ -8,7 +8,7 @@ from vaultdbt.problems import UserError, did_you_mean
 from vaultdbt.render.environment import BUILT_IN_TEMPLATES, OVERRIDES_FOLDER
 from vaultdbt.resolve import tables
 
-# What only the templates of version 0.1 have, whose models held the SQL of history.
+# What only the templates of version 0.1.0 have, whose models held the SQL of history.
 _OUTDATED_NAMES = re.compile(r"(_changes|_endings|_feed|_judging|_parts|_sets|lineage)\.sql\.j2")
 _OUTDATED_TEXT = re.compile(
     r"_parts\.sql\.j2|\bvault_(load|snapshots)\(|\bfacts\.items\("
