@@ -93,7 +93,8 @@ def test_a_source_that_ignores_case_does_not_merge_case_sensitive_keys(project):
     if project.engine.name == "spark":
         project.sql("set spark.sql.collation.schemaLevel.enabled = true")
         project.sql(f"alter schema {project.schema} default collation utf8_lcase")
-        assert "default collation" in project.dbt("run", may_fail=True).failures["hub_token"]
+        project.sql("drop view $stg_erp_codes")  # a view keeps the collation that it was made with
+        assert "default collation" in project.dbt("run", may_fail=True).failures["stg_erp_codes"]
 
 
 CASTS = [

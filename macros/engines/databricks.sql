@@ -5,9 +5,7 @@
 {% endmacro %}
 
 {% macro databricks__vault_replace(relation, condition, query) %}
-    {# A plain overwrite is quicker, but a session's setting can limit it to the partitions that get rows. #}
-    {% set overwrites = condition == 'true' and not config.get('partition_by') %}
-    {% do vault_execute(('insert overwrite ' ~ relation if overwrites else 'insert into ' ~ relation ~ ' replace where ' ~ condition) ~ '\n' ~ query, 'main') %}
+    {% do vault_execute(('insert overwrite ' ~ relation if condition == 'true' else 'insert into ' ~ relation ~ ' replace where ' ~ condition) ~ '\n' ~ query, 'main') %}
 {% endmacro %}
 
 {#  Replacing a view drops the grants on it, so a view carries a checksum of its definition and stays while that

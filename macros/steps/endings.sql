@@ -58,7 +58,7 @@ presence as (
     {{ 'where not (_is_set_aside and _is_stored)' if is_judged }}
 ),
 -- Has no rows, or stops the load.
-refusals as (
+guards as (
     select 1 as refused
     from (
         select count(*) as row_count from {{ ref(feed.stage) }}
@@ -80,10 +80,13 @@ refusals as (
     )) }}
     {% endif %}
 ),
+-- The same with the table's columns, so that it can be a part of what is written.
+refusals as (
+    select no_rows.* from guards left join (select * from {{ table.relation }} where false) as no_rows on true
+),
     {% set is_open = '(not ' ~ table.is_deleted ~ ' or _is_set_aside)' if is_judged else 'not ' ~ table.is_deleted %}
 -- A key that the next snapshot does not show ends there.
 absences as (
     {{ vault_with_tombstones(table, load, 'presence', is_open ~ ' and _vault_next_snapshot < _vault_next_seen', given) }}
-    and (select count(*) from refusals) = 0
 )
 {% endmacro %}

@@ -4,7 +4,9 @@
     {% if table.definition %}
         {% set conditions = [table.date ~ ' in (' ~ vault_instants(load.dropped) | join(', ') ~ ')'] if load.dropped else [] %}
         {% do conditions.append(table.date ~ ' >= ' ~ vault_instant(load.since)) if load.since is not none and table.date %}
-        {% set replaced = 'true' if load.since == vault_start_of_time() or not table.date else conditions | join(' or ') %}
+        {# A plain overwrite is quicker, but a session's setting can limit it to the partitions that get rows. #}
+        {% set all_rows = table.date ~ ' >= ' ~ vault_instant(load.since) if config.get('partition_by') and table.date and load.since is not none else 'true' %}
+        {% set replaced = all_rows if load.since == vault_start_of_time() or not table.date else conditions | join(' or ') %}
         {{ return(adapter.dispatch('vault_replace')(table.relation, replaced, vault_snapshot_query(table, load))) }}
     {% endif %}
 
@@ -16,6 +18,7 @@
         {% do vault_quarantine_conflicts(table, load, chain) %}
     {% endif %}
     {% set actions, selects = {chain.rows: 'write'} if chain.rows else {}, [] %}
+    {% do actions.update(refusals='write') if chain.rows and 'absences' in table.steps %}
     {% for step, action in ([['withdrawn', 'withdraw']] if chain.rows else []) + [['ghost', 'write']] %}
         {% do vault_add_steps(chain, [step], table, load) %}
         {% do actions.update({step: action}) if chain.rows == step %}
