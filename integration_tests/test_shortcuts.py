@@ -51,7 +51,7 @@ def test_a_hierarchy_and_a_bridge_are_written_only_when_their_inputs_change(proj
     project.deliver("people", [["D", "C", day(3, 12)]])
     project.dbt("run")
     assert project.sql("select path from $hier_staff where is_root and is_leaf") == [("A > B > C > D",)]
-    assert re.findall(r"2026-01-\d+", sent(project, "bridge_bosses")) == ["2026-01-04"]
+    assert "_vault_to > timestamp '2026-01-04" in sent(project, "bridge_bosses")
     grown = project.contents("hier_staff", "bridge_bosses")
     assert project.dbt("run", "--select", *grown, "--full-refresh").messages["hier_staff"] != "nothing new"
     assert project.contents(*grown) == grown and len(grown["bridge_bosses"]) == 15

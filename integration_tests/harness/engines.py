@@ -35,7 +35,7 @@ class Engine:
     def insert(self, table, columns, rows):
         """`columns` maps names to types. A value in the form {sql: ...} is an expression."""
         if rows:
-            values = ", ".join(f"({', '.join(map(self.literal, row, columns.values()))})" for row in rows)
+            values = ", ".join(f"({', '.join(map(self.literal, row, columns.values(), strict=True))})" for row in rows)
             self.run(f"insert into {table} ({', '.join(map(self.quote, columns))}) values {values}")
 
     def literal(self, value, type_):

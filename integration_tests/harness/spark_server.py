@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 
-DELTA_JARS = ("io.delta:delta-spark_4.2_2.13:4.4.1", "io.delta:delta-storage:4.4.1")
+DELTA_JARS = ("io.delta:delta-spark_4.3_2.13:4.5.0", "io.delta:delta-storage:4.5.0")
 JAR_FOLDER = Path.home() / ".cache" / "vaultdbt" / "jars"
 SETTINGS = {
     "spark.connect.grpc.binding.address": "127.0.0.1",

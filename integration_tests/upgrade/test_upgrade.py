@@ -11,7 +11,6 @@ from integration_tests.harness.engines import DuckDb
 from integration_tests.harness.project import Project, day
 
 SAMPLE = Path(__file__).parent / "c4270a3.zip"
-LOADED = ("hub_", "link_", "sat_", "ref_", "err_", "stg_hr_people", "stg_hr_grades")
 
 
 def model_of(folder):
@@ -41,8 +40,17 @@ def stored(project):
     return project.contents(*(name for (name,) in tables if name != "vault_ledger"))
 
 
-def loaded_messages(run):
-    return {run.messages[name] for name in run.statuses if name.startswith(LOADED) and name != "sat_customer_current"}
+def states(project):
+    latest = "row_number() over (partition by table_name order by version desc) = 1"
+    return {
+        n: json.loads(state)
+        for n, state in project.sql(f"select table_name, state from $vault_ledger qualify {latest}")
+    }
+
+
+def writes(project):
+    """Any load of a table adds a note here, also one that finds no new row."""
+    return {name: state["writes"] for name, state in states(project).items() if "writes" in state}
 
 
 @pytest.mark.engines("duckdb")
@@ -52,11 +60,11 @@ def test_no_row_changes_and_what_the_ledger_knew_still_holds(old):
     old.cli("generate", str(old.folder))
     assert not (old.folder / "macros" / "vaultdbt" / "load").exists()
     assert {row["state"] for row in json.loads(old.cli("status", str(old.folder), "--json").output)} == {"up to date"}
-    assert loaded_messages(old.dbt("build")) == {"nothing new"}
-    assert stored(old) == before
-    latest = "select state from $vault_ledger qualify version = max(version) over (partition by table_name)"
-    states = [json.loads(state) for (state,) in old.sql(latest)]
-    assert {state["format"] for state in states} == {2} and sum(bool(state.get("hashing")) for state in states) == 3
+    written = writes(old)
+    old.dbt("build")
+    assert stored(old) == before and writes(old) == written and len(written) == 16
+    assert {state["format"] for state in states(old).values()} == {2}
+    assert sum(bool(state.get("hashing")) for state in states(old).values()) == 3
 
     # The added column, the erasure and the hashes of cached and quarantined rows outlast a full re-read.
     old.dbt("run", vault_reread=True)
@@ -91,7 +99,8 @@ def test_a_vault_that_the_old_macros_load_on_delta_goes_on(engine, tmp_path):
     run = ["run", "--select", "+pit_customer", "stg_hr_grades"]
     schemas = {f"{source}_schema": project.schema for source in model["sources"]}
     project.dbt(*run, **schemas)
-    before = project.contents(*tables)
+    before, written = project.contents(*tables), writes(project)
     project.cli("generate", str(project.folder))
-    assert loaded_messages(project.dbt(*run, **schemas)) == {"nothing new"}
+    project.dbt(*run, **schemas)
+    assert writes(project) == written and len(written) == 3
     assert project.contents(*tables) == before and all(before.values())

@@ -26,12 +26,11 @@
 {% macro vault_ledger() %}
     {% set cache = vault_cache('ledger') %}
     {% if 'entries' not in cache %}
-        {% set entries, rows = {}, run_query(
-            'select table_name, state, version, row_count, checksum, ' ~ vault_sql('micros', 'written_at') ~ ' as micros, count(*) over () as entries, '
-            ~ vault_sample_hashes() ~ ' as sample_hashes from ' ~ vault_relation('vault_ledger')
-            ~ ' qualify row_number() over (partition by table_name order by version desc, written_at desc) = 1'
-        ).rows if vault_existing('vault_ledger') else [] %}
-        {% set hashes = rows[0][7] if rows | length else run_query('select ' ~ vault_sample_hashes() ~ ' as sample_hashes')[0][0] %}
+        {% set entries, rows = {}, run_query(vault_with_sample_hashes(
+            'select table_name, state, version, row_count, checksum, ' ~ vault_sql('micros', 'written_at') ~ ' as micros, count(*) over () as entries from '
+            ~ vault_relation('vault_ledger') ~ ' qualify row_number() over (partition by table_name order by version desc, written_at desc) = 1'
+        )).rows if vault_existing('vault_ledger') else [] %}
+        {% set hashes = (rows[0] if rows | length else run_query(vault_with_sample_hashes('select 1 as one'))[0])['sample_hashes'] %}
         {% do vault_fail(
             'dbt ' ~ dbt_version ~ ' on this warehouse gives a known key the wrong hash, so nothing was written. '
             ~ 'Run `vaultdbt generate`, and check that no macro of yours replaces one of vaultdbt. If it stays, use another version of dbt.'

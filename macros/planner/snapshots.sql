@@ -1,13 +1,14 @@
 {# The scan and the decision for a PIT, bridge or hierarchy, whose rows are worked out from other tables. #}
 
 {#  The ledger entry of each input. It is empty for one that the ledger cannot vouch for, such as one that --defer has put
-    in another target. The same statement counts the table's own rows, for `vault_inspect`. #}
+    in another target. An input that is in this run, but is not known to have loaded, is counted. The same statement
+    counts the table's own rows, for `vault_inspect`. #}
 {% macro vault_scan_inputs(table) %}
     {% set ledger, loaded, inputs, counted = vault_ledger(), vault_cache('loaded'), {}, [table.name] if vault_existing(table.name) else [] %}
     {% for name in table.definition.inputs %}
         {% set is_own = name in ledger and ref(name) | string == vault_relation(name) | string and vault_existing(name) %}
         {% do inputs.update({name: ledger[name] if is_own else {'state': {}}}) %}
-        {% do counted.append(name) if is_own and name not in loaded %}
+        {% do counted.append(name) if is_own and name not in loaded and vault_node(name).unique_id in selected_resources %}
     {% endfor %}
     {% set counts = run_query('select ' ~ vault_row_counts(counted) | join(', '))[0] if counted else [] %}
     {% for name in counted %}

@@ -18,6 +18,7 @@
     {% endif %}
     {# Spark's hash joins spare it two sorts, but cannot spill, so large tables go without. #}
     {% set sql = sql if load.fits_in_memory else modules.re.sub('/[*][+] shuffle_hash[(]\\w+[)] [*]/ |, shuffle_hash[(]\\w+[)]', '', sql) %}
+    {% set sql = sql.replace('(select min(snapshots.' ~ table.snapshot_date ~ ') from snapshots)', vault_instant(load.rewritten_from)) %}
     {{ return(vault_replace_cte(sql, 'snapshots', vault_snapshot_dates(load.snapshots)) if table.calendar.every else sql) }}
 {% endmacro %}
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 @click.option("--rows", type=click.IntRange(0, 100), default=5, show_default=True, help="Sample rows for each table.")
 @click.option("--key", "keys", multiple=True, metavar="HUB=KEY", help="Whose timeline to show, as in customer=C-101.")
 @with_target
-def map_(target: "Target", output: Path | None, form: str, data: bool, rows: int, keys: tuple[str, ...]) -> None:
+def map_(target: Target, output: Path | None, form: str, data: bool, rows: int, keys: tuple[str, ...]) -> None:
     """Draw the vault, as one HTML page that works offline."""
     from vaultdbt.map.dbml import dbml
     from vaultdbt.map.extract import read_extract

@@ -44,7 +44,7 @@ def templates(name: str | None, ejects: bool, folder: Path) -> None:
 @click.option("--output", "-o", type=click.Path(dir_okay=False, path_type=Path), help="Default: print it.")
 @click.option("--name", default="vault", show_default=True, help="The source's name in the other project.")
 @with_target
-def export(target: "Target", output: Path | None, name: str) -> None:
+def export(target: Target, output: Path | None, name: str) -> None:
     """Write the vault's public tables as a dbt sources file, for another project."""
     from vaultdbt.render.environment import Templates
     from vaultdbt.render.sources import exported_sources

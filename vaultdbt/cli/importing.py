@@ -65,17 +65,17 @@ _proposal_options = _all_of(
 @dataclass
 class _Job:
     folder: Path
-    model: "Model"
-    memory: "Memory"
-    choices: "Choices"
+    model: Model
+    memory: Memory
+    choices: Choices
 
-    def propose(self, schema: "Schema") -> "Proposal":
+    def propose(self, schema: Schema) -> Proposal:
         from vaultdbt.importing.propose import propose
 
         return propose(schema, self.model, self.choices, self.memory)
 
 
-def _writes_model(command: Callable[..., "Proposal"]) -> Callable[..., None]:
+def _writes_model(command: Callable[..., Proposal]) -> Callable[..., None]:
     """Turns the shared options into a `job` argument, and the proposal that comes back into files."""
 
     @click.option("--source", required=True, metavar="NAME", help="The source's name. Writes vault/NAME.yml.")
@@ -113,13 +113,13 @@ def _writes_model(command: Callable[..., "Proposal"]) -> Callable[..., None]:
 
 
 @contextmanager
-def _catalog_reader(job: _Job, target: str | None) -> Iterator[Callable[[str | None, str | None], "Schema"]]:
+def _catalog_reader(job: _Job, target: str | None) -> Iterator[Callable[[str | None, str | None], Schema]]:
     from vaultdbt.importing.readers.catalogs import read_catalog
     from vaultdbt.warehouse.dbt_session import Target
 
     with Target(job.folder, target).connect() as warehouse:
 
-        def read(catalog: str | None, schema: str | None) -> "Schema":
+        def read(catalog: str | None, schema: str | None) -> Schema:
             own = warehouse.adapter.config.credentials.database
             found = read_catalog(lambda sql: warehouse.query(sql)[1], warehouse.dialect, catalog or own, schema)
             found.catalog = catalog  # the target's own stays unsaid, so that it can differ by environment
@@ -131,7 +131,7 @@ def _catalog_reader(job: _Job, target: str | None) -> Iterator[Callable[[str | N
 @contextmanager
 def _type_source(
     job: _Job, ddl: tuple[Path, ...], warehouse: bool, dialect: str, encoding: str | None, target: str | None
-) -> Iterator["TypeSource | None"]:
+) -> Iterator[TypeSource | None]:
     from vaultdbt.importing.readers.ddl import read_ddl
 
     if ddl and warehouse:
@@ -157,7 +157,7 @@ def import_() -> None:
 @_encoding_option
 @_writes_model
 @_proposal_options
-def ddl(job: _Job, files: tuple[Path, ...], dialect: str, encoding: str | None) -> "Proposal":
+def ddl(job: _Job, files: tuple[Path, ...], dialect: str, encoding: str | None) -> Proposal:
     """From SQL scripts or dumps."""
     from vaultdbt.importing.readers.ddl import read_ddl
 
@@ -169,7 +169,7 @@ def ddl(job: _Job, files: tuple[Path, ...], dialect: str, encoding: str | None) 
 @click.option("--target", "-t", default="databricks", show_default=True, help="The dbt target.")
 @_writes_model
 @_proposal_options
-def databricks(job: _Job, place: str | None, target: str) -> "Proposal":
+def databricks(job: _Job, place: str | None, target: str) -> Proposal:
     """From a Unity Catalog schema, by default the one named like the source."""
     catalog, _, schema = (place or job.choices.schema or job.choices.source).replace("`", "").rpartition(".")
     with _catalog_reader(job, target) as read:
@@ -180,7 +180,7 @@ def databricks(job: _Job, place: str | None, target: str) -> "Proposal":
 @click.argument("file", type=_FILE)
 @_writes_model
 @_proposal_options
-def duckdb(job: _Job, file: Path) -> "Proposal":
+def duckdb(job: _Job, file: Path) -> Proposal:
     """From a DuckDB database file: all of it, or one --schema."""
     from vaultdbt.importing.readers.catalogs import read_duckdb
 
@@ -191,7 +191,7 @@ def duckdb(job: _Job, file: Path) -> "Proposal":
 @click.argument("paths", metavar="PATH...", type=_FILE_OR_FOLDER, nargs=-1, required=True)
 @_writes_model
 @_proposal_options
-def files(job: _Job, paths: tuple[Path, ...]) -> "Proposal":
+def files(job: _Job, paths: tuple[Path, ...]) -> Proposal:
     """From CSV and Parquet files, which the local target then loads."""
     from vaultdbt.importing.readers.data_files import read_data_files
 
@@ -204,7 +204,7 @@ def files(job: _Job, paths: tuple[Path, ...]) -> "Proposal":
 @_writes_model
 @_type_options
 @_proposal_options
-def dbt(job: _Job, path: Path, dbt_source: str | None, **type_options: Any) -> "Proposal":
+def dbt(job: _Job, path: Path, dbt_source: str | None, **type_options: Any) -> Proposal:
     """From the sources of a dbt project or YAML file, with their constraints and tests."""
     from vaultdbt.importing.missing_types import complete
     from vaultdbt.importing.readers.dbt_sources import read_dbt_sources
@@ -221,7 +221,7 @@ def dbt(job: _Job, path: Path, dbt_source: str | None, **type_options: Any) -> "
 @click.argument("file", type=_FILE)
 @_writes_model
 @_type_options
-def turbovault(job: _Job, file: Path, **type_options: Any) -> "Proposal":
+def turbovault(job: _Job, file: Path, **type_options: Any) -> Proposal:
     """From TurboVault's Excel workbook or JSON export."""
     from vaultdbt.importing.turbovault import translate
 

@@ -31,7 +31,7 @@ def _show(records: list[dict[str, Any]], nothing: str, as_json: bool = False) ->
 @folder_argument
 @json_option
 @with_target
-def status(target: "Target", as_json: bool) -> None:
+def status(target: Target, as_json: bool) -> None:
     """Show how far each table has read each feed."""
     _show(target.operation("vault_status"), "The model has no feeds.", as_json)
 
@@ -40,7 +40,7 @@ def status(target: "Target", as_json: bool) -> None:
 @folder_argument
 @json_option
 @with_target
-def audit(target: "Target", as_json: bool) -> None:
+def audit(target: Target, as_json: bool) -> None:
     """Reconcile each source with the vault, in full."""
     findings = target.operation("vault_audit")
     _show(findings, "The vault agrees with its sources.", as_json)
@@ -54,7 +54,7 @@ def audit(target: "Target", as_json: bool) -> None:
 @yes_option
 @project_option
 @with_target
-def rewind(target: "Target", feed: str, since: str, yes: bool) -> None:
+def rewind(target: Target, feed: str, since: str, yes: bool) -> None:
     """Undo a table's deliveries from a date on."""
     from vaultdbt.resolve import load_vault
 
@@ -81,7 +81,7 @@ def rewind(target: "Target", feed: str, since: str, yes: bool) -> None:
 @yes_option
 @project_option
 @with_target
-def erase(target: "Target", hub: str, key: tuple[str, ...], yes: bool) -> None:
+def erase(target: Target, hub: str, key: tuple[str, ...], yes: bool) -> None:
     """Remove one key's personal data, for good. KEY has a value for each key column."""
     if not yes:
         click.confirm(f"Erase the personal data of {hub} {', '.join(key)}? This cannot be undone.", abort=True)
@@ -92,7 +92,7 @@ def erase(target: "Target", hub: str, key: tuple[str, ...], yes: bool) -> None:
 @click.command()
 @folder_argument
 @with_target
-def rehash(target: "Target") -> None:
+def rehash(target: Target) -> None:
     """Redo stored hashes, after `generate --rehash`."""
     _show(target.operation("vault_rehash"), "No table waits to be rehashed.")
 

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 @click.option("--limit", type=click.IntRange(0), default=1000, show_default=True, help="Rows to show; 0 shows all.")
 @project_option
 @with_target
-def query(target: "Target", sql: str | None, file: Path | None, limit: int) -> None:
+def query(target: Target, sql: str | None, file: Path | None, limit: int) -> None:
     """Run SQL on the target, with bare table names. Without SQL, open a prompt."""
     if file and sql is not None:
         raise click.UsageError("Give either SQL or --file, not both.")
@@ -41,7 +41,7 @@ def query(target: "Target", sql: str | None, file: Path | None, limit: int) -> N
             raise UserError(f"{file or 'The input'} holds no SQL statement.")
 
 
-def _run_script(warehouse: "Warehouse", script: str, limit: int, file: Path | None = None) -> int:
+def _run_script(warehouse: Warehouse, script: str, limit: int, file: Path | None = None) -> int:
     """Prints each statement's result, and returns how many there were."""
     from vaultdbt.warehouse.query import run, statements
 
@@ -65,7 +65,7 @@ def _run_script(warehouse: "Warehouse", script: str, limit: int, file: Path | No
 class _Prompt(cmd.Cmd):
     """Cmd brings line editing and history."""
 
-    def __init__(self, warehouse: "Warehouse", limit: int) -> None:
+    def __init__(self, warehouse: Warehouse, limit: int) -> None:
         super().__init__()
         self.warehouse, self.limit = warehouse, limit
         self._keep("")

@@ -51,7 +51,7 @@ def model_type(written: str, dialect: str) -> str | None:
     """None if the model has no type like it."""
     try:
         return canonical_type(_translated(" ".join(written.split()), dialect))
-    except (ValueError, SqlglotError):
+    except ValueError, SqlglotError:
         return None
 
 

@@ -10,7 +10,9 @@ from vaultdbt.problems import UserError
 def layered(options: IntegrationKeys, settings: IntegrationKeys) -> IntegrationKeys:
     """The options over the project's settings. An option that shapes the keys also switches them on."""
     given = {name: value for name, value in vars(options).items() if value is not None}
-    return replace(settings, **({"enabled": True} if any(given.values()) else {}) | given)
+    if any(given.values()):
+        given.setdefault("enabled", True)
+    return replace(settings, **given)
 
 
 def hub_settings(keys: IntegrationKeys, **names: str) -> dict[str, Any]:

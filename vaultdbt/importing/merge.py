@@ -21,7 +21,7 @@ class _Node:
     event: Any
     start: Position
     end: Position
-    children: list["_Node"] = field(default_factory=list)  # of a mapping: keys and values in turn
+    children: list[_Node] = field(default_factory=list)  # of a mapping: keys and values in turn
 
     @property
     def is_blank(self) -> bool:

@@ -24,11 +24,11 @@ class Subject:
     modelled: spec.Table | None = None  # as the model has it now
     hub: str | None = None  # without one it is a link
     role: str = ""  # under which its own key stands in `keys`
-    relations: list["Relation"] = field(default_factory=list)
+    relations: list[Relation] = field(default_factory=list)
     is_chosen: bool = True
 
     @property
-    def identifying(self) -> list["Relation"]:
+    def identifying(self) -> list[Relation]:
         return [relation for relation in self.relations if set(relation.columns) <= set(self.key)]
 
     @property

@@ -29,7 +29,7 @@ class Graph:
     tables: dict[str, Table]
     edges: list[Edge]
 
-    def around(self, hub: str) -> "Graph":
+    def around(self, hub: str) -> Graph:
         """A hub with all that hangs on it, and its links with their hubs and satellites."""
         near = {edge.child for edge in self.edges if edge.parent == hub}
         links = {name for name in near if self.tables[name].kind == "link"}

@@ -4,14 +4,13 @@ import dataclasses
 import types
 from datetime import UTC, datetime
 from functools import cache
-from typing import Any, Literal, TypeVar, Union, cast, get_args, get_origin, get_type_hints
+from typing import Any, Literal, Union, cast, get_args, get_origin, get_type_hints
 
 import yaml
 
 from vaultdbt.model.document import Entries, Items, Node, Text, is_blank
 from vaultdbt.problems import Problems, guess
 
-T = TypeVar("T")
 _INVALID = object()
 _TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
@@ -43,7 +42,7 @@ def accepts_one_text(hint: Any) -> bool:
     return get_origin(first) is list and _shape(options_of(get_args(first)[0])[0]) is Text
 
 
-def decode(section: type[T], node: Node, problems: Problems) -> T:
+def decode[T](section: type[T], node: Node, problems: Problems) -> T:
     value = _decode(section, node, "the model", problems)
     return section() if value is _INVALID else cast(T, value)
 
@@ -86,7 +85,7 @@ def _scalar(option: Any, text: Text) -> Any:
         if option is datetime:
             moment = datetime.fromisoformat(text)
             return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
-    except (KeyError, ValueError, OverflowError):
+    except KeyError, ValueError, OverflowError:
         return _INVALID
     return text if option is str or text in get_args(option) else _INVALID
 

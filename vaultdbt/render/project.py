@@ -72,7 +72,7 @@ def _config(vault: Vault, table: Table, tags: list[str]) -> dict[str, Any]:
         for setting in LAYOUT_SETTINGS
         if setting in table.config and table.materialized == "vault_table"
     }
-    own_tags = given.get("tags", [])
+    own_tags = given.get("tags") or []
     return config | given | {"tags": tags + ([own_tags] if isinstance(own_tags, str) else own_tags)}
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 from vaultdbt.model import spec
 from vaultdbt.model.settings import Layer
@@ -14,7 +14,6 @@ from vaultdbt.resolve.tables import Column, Constraint, Table
 
 MAX_TABLES = 20_000
 MAX_COLUMNS = 2_000
-T = TypeVar("T", bound=Table)
 # what it is for, its columns, the parent table, the parent's columns
 ForeignKey = tuple[str, tuple[str, ...], str, tuple[str, ...]]
 _AUDIT = {
@@ -100,7 +99,7 @@ class Context:
         choices = (getattr(section.constraints, switch), getattr(self.settings.constraints, switch), default)
         return next(bool(choice) for choice in choices if choice is not None)
 
-    def add(self, table: T, written: str) -> T:
+    def add[T: Table](self, table: T, written: str) -> T:
         """Registers a table, after the checks that hold for all of them."""
         if table.name in self.tables and self.written_at[table.name].lower() != written.lower():
             other = self.written_at[table.name]

@@ -120,6 +120,6 @@ def _fits(text: str, type_: str) -> bool:
             float(text)
         elif type_ == "date" or type_.startswith("timestamp"):
             datetime.fromisoformat(text)
-    except (ValueError, InvalidOperation):
+    except ValueError, InvalidOperation:
         return False
     return text.lower() in ("true", "false") if type_ == "boolean" else not is_nested(type_)

@@ -52,7 +52,7 @@ class Target:
         return json.loads(printed[-1])
 
     @contextmanager
-    def connect(self) -> Iterator["Warehouse"]:
+    def connect(self) -> Iterator[Warehouse]:
         manifest, _ = self.invoke(["parse", "--no-write-json"])
         adapter: Any = get_adapter_by_type(manifest.metadata.adapter_type)
         try:

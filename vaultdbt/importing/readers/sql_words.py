@@ -17,11 +17,11 @@ class Unreadable(Exception):
 class Word(NamedTuple):
     text: str
     keyword: str = ""  # in upper case; empty for whatever was quoted
-    inside: "list[Word] | None" = None  # for a pair of round brackets
+    inside: list[Word] | None = None  # for a pair of round brackets
     written: str = ""  # with its quotes
 
 
-def words_of(statement: str, dialect: str) -> "Words":
+def words_of(statement: str, dialect: str) -> Words:
     try:
         tokens = Dialect.get_or_raise(dialect).tokenize(statement)
     except TokenError:
@@ -82,7 +82,7 @@ class Words:
         self.position = start
         return False
 
-    def rest(self) -> "Words":
+    def rest(self) -> Words:
         return Words(self.words[self.position :])
 
     def until(self, keywords: frozenset[str]) -> list[Word]:
@@ -94,7 +94,7 @@ class Words:
                 depth += word.keyword.count("<") - word.keyword.count(">")
         return self.words[start : self.position]
 
-    def items(self) -> list["Words"]:
+    def items(self) -> list[Words]:
         """The rest, cut at its commas."""
         found = []
         while self:
@@ -102,7 +102,7 @@ class Words:
             self.take(",")
         return [item for item in found if item]
 
-    def bracket(self) -> list["Words"]:
+    def bracket(self) -> list[Words]:
         """The items of the bracket that stands here, if one does."""
         return Words(self.next().inside or []).items() if self.peek().keyword == "(" else []
 
