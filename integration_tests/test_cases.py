@@ -3,7 +3,7 @@
 A file has one model and many cases. A case is a list of steps, and step n of every case shares dbt run n:
 
     <source table>: rows to deliver          sql: statements to run first      edit: a patch for the model
-    expect: {query: rows}                    fails, warns: {model: words}
+    expect: {query: rows}                    fails, warns: {model: words}      accept: a table, for `generate --accept`
 
 `pytest -k` with words of a title plays that case alone. `D3` is 3 January 2026. A query is SQL, or the name of one under `queries` with a value for its `?`.
 """
@@ -21,7 +21,7 @@ from integration_tests.harness.project import day, read_yaml
 FILES = {
     path.stem: read_yaml(path.read_text("utf-8")) for path in sorted((Path(__file__).parent / "cases").glob("*.yml"))
 }
-_KEYWORDS = ("sql", "edit", "expect", "fails", "warns")
+_KEYWORDS = ("sql", "edit", "accept", "expect", "fails", "warns")
 
 
 def value_of(written):
@@ -60,7 +60,7 @@ def play(project, file):
         if patches := [step["edit"] for step in steps.values() if "edit" in step]:
             for patch in patches:
                 model = patched(model, patch)
-            project.define(model)
+            project.define(model, *(f"--accept={step['accept']}" for step in steps.values() if "accept" in step))
         for step in steps.values():
             for statement in step.get("sql", []):
                 project.sql(statement)

@@ -110,6 +110,56 @@ def test_an_expired_change_feed_fails_clearly_and_can_go_on_from_a_full_read(pro
     assert statuses(project) == {"O1": ["open", "paid"], "O2": ["open", None], "O3": ["open"]}
 
 
+@pytest.mark.engines("spark")
+def test_a_change_feed_knows_its_table_and_its_retention(project):
+    model = read_yaml(STREAM)
+    table = model["sources"]["erp"]["tables"]["orders"]
+    del model["links"], model["hubs"]["customer"], table["links"], table["keys"]["customer"]
+    project.define(model)
+    orders = Orders(project)
+    orders.commit(O1=("C1", "open"))
+    project.dbt("run")
+    orders.commit(O1=("C1", "paid"))
+    retention = "alter table $orders set tblproperties (delta.deletedFileRetentionDuration = 'interval 1 {}')"
+    project.sql(retention.format("second"))
+    assert (
+        "raise its delta.deletedFileRetentionDuration" in project.dbt("run", may_fail=True).failures["stg_erp_orders"]
+    )
+    project.sql(retention.format("week"))
+    project.dbt("run")
+    assert statuses(project) == {"O1": ["open", "paid"]}
+
+    project.sql("drop table $orders")
+    del project.source_columns["orders"]
+    project.provide(model)
+    for number in range(5):  # past the version that was loaded
+        orders.commit(O2=("C1", f"step {number}"))
+    assert "the table was replaced" in project.dbt("run", may_fail=True).failures["stg_erp_orders"]
+    project.dbt("run", vault_accept_gaps="erp.orders")
+    assert statuses(project) == {"O1": ["open", "paid", None], "O2": ["step 4"]}
+
+
+@pytest.mark.engines("spark")
+def test_the_log_of_a_delta_source_spares_scans_and_hides_no_change(project):
+    def scans_of_a_run():
+        project.engine.wire.log.clear()
+        project.dbt("run")
+        return [sql for sql, _ in project.engine.wire.log if sql.startswith("select slot, min(micros)")]
+
+    customers_only(project)
+    shop.deliver(project, 1, only="customers")
+    project.dbt("run")
+    assert not scans_of_a_run()
+    project.sql("insert into $customers (customer_no, loaded, name) values ('C9', timestamp '2026-01-05', 'Nine')")
+    project.sql("optimize $customers")
+    (scan,) = scans_of_a_run()
+    assert "0 as hash_1" in scan  # old rows are only counted
+    project.sql("update $customers set name = 'Mended' where loaded < timestamp '2026-01-02'")
+    (scan,) = scans_of_a_run()
+    assert "0 as hash_1" not in scan
+    assert {*project.sql("select name from $sat_customer")} == {("Mended",), ("Nine",), (None,)}
+
+
 def customers_only(project):
     model = shop.model()
     project.define({"hubs": {"customer": model["hubs"]["customer"]}, "sources": {"crm": model["sources"]["crm"]}})

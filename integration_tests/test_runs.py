@@ -1,16 +1,11 @@
 """However dbt is run, or stopped, the vault ends up the same."""
 
 import json
-from contextlib import contextmanager
-from functools import wraps
-from unittest import mock
 
 import pytest
-from dbt.adapters.base import BaseAdapter
-from dbt_common.events.contextvars import get_node_info
-from dbt_common.exceptions import DbtRuntimeError
 
 from integration_tests import shop
+from integration_tests.harness.dying import dying_when
 from integration_tests.harness.project import day, read_yaml
 
 only_duckdb = pytest.mark.engines("duckdb")
@@ -196,22 +191,15 @@ def test_hooks_run_and_rows_that_a_hook_brings_are_loaded(project):
     assert project.sql("select * from $counted") == [(3,)]
 
 
-@contextmanager
 def dying_at_first_new(met):
-    """Lets dbt run until a model sends a kind of statement that is not in `met`; nothing gets through after that."""
-    died, execute = [], BaseAdapter.execute
+    """The run dies when a model sends a kind of statement that is not in `met`."""
 
-    @wraps(execute)
-    def execute_until_death(adapter, sql, *arguments, **options):
-        kind = (get_node_info().get("node_name"), *sql.split()[:3])
-        if kind[0] and (died or kind not in met):
-            died or met.add(kind)
-            died.append(kind)
-            raise DbtRuntimeError("killed")
-        return execute(adapter, sql, *arguments, **options)
+    def is_new(node, sql):
+        known = len(met)
+        met.add((node, *sql.split()[:3]))
+        return len(met) > known
 
-    with mock.patch.object(BaseAdapter, "execute", execute_until_death):
-        yield died
+    return dying_when(is_new)
 
 
 KILLED = """

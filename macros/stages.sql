@@ -9,7 +9,11 @@
     {% set hidden = [true] if not stage or config.get('pre-hook') or config.get('pre_hook') or vault_is_left_out(stage.feed) else [] %}
     {% for id in model.depends_on.nodes if id in graph.nodes and graph.nodes[id].config.materialized == 'ephemeral' %}{% do hidden.append(id) %}{% endfor %}
     {% set asks = not hidden and (vault_is_building() or (stage.origin and vault_find(vault_origin_relation(stage)))) %}
+    {% do vault_check_files(stage) if asks and stage.file and not vault_on_databricks() %}
     {% set found = vault_describe(rows) if asks else {} %}
+    {% for column in declared if asks and column | lower not in found %}
+        {% do vault_fail(stage.feed ~ ' has no column ' ~ column ~ '. It has: ' ~ found | join(', ') ~ '. Mend the source, or the model.') %}
+    {% endfor %}
     {# SQL that is compiled only to be read shows the case that the model declares. #}
     {% set assumes = not asks and not vault_is_building() and stage %}
     {% for column, type in declared.items() if not vault_is_nested(type) and (type != 'string' or vault_on_databricks()) %}
@@ -34,6 +38,15 @@
     {% if not execute %}{{ return('') }}{% endif %}
     {% set value, alias = vault_value(origin, column, type), vault_name(name or column) %}
     {{ return(value if value == alias else value ~ ' as ' ~ alias) }}
+{% endmacro %}
+
+{#  The values that a load hashes to notice changed rows, where a conversion could fail. Here one that does not fit is NULL,
+    so that it stops only the tables that store it. #}
+{% macro vault_lenient_values(origin, columns) %}
+    {% if not execute %}{{ return('') }}{% endif %}
+    {% set fields = [] %}
+    {% for name, column in columns.items() %}{% do fields.append(vault_sql('field', vault_name(name), vault_value(dict(origin, feed=none), column))) %}{% endfor %}
+    {{ return(vault_indent(vault_call(vault_sql('struct'), fields), 8)) }}
 {% endmacro %}
 
 {# Why a row's first bad value does not fit, or NULL. #}

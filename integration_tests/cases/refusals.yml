@@ -49,10 +49,9 @@ cases:
       expect: {select count(*) from $sat_ties: [[0]]}
     - edit: {sources: {erp: {tables: {ties: {deduplicate_by: {column: number, order: asc}}}}}}
       expect: {versions ties: [[K1, D1, A], [K2, D1, A]]}
-  a contradiction fails also if the first row is gone from the source:
+  a contradiction fails also if its first row was loaded earlier:
     - parts: [[P1, D1, A]]
-    - sql: [delete from $parts]
-      parts: [[P1, D1, B], [P2, D1, B]]
+    - parts: [[P1, D1, B], [P2, D1, B]]
       fails: {sat_parts: key P1 has different rows}
       expect: {versions parts: [[P1, D1, A]]}
     - sql: [delete from $parts]

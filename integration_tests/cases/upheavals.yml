@@ -14,7 +14,6 @@ model:
           keys: {thing: code}
           satellites: {emptied: {parent: thing, columns: [text]}}
         upserted: {<<: *table, satellites: {upserted: {parent: thing, columns: [text]}}}
-        rewritten: {<<: *table, satellites: {rewritten: {parent: thing, columns: [text]}}}
         grown: {<<: *table, satellites: {grown: {parent: thing, columns: [text]}}}
         reloaded: {<<: *table, delivery: snapshot, satellites: {reloaded: {parent: thing, columns: [text]}}}
         cached: {<<: *table, stage: cached, satellites: {}}
@@ -49,12 +48,6 @@ cases:
     - sql: [delete from $reloaded where code = 'R3']
     - sql: [delete from $reloaded]
       expect: {versions reloaded: [[R1, D1, A], [R2, D1, A], [R3, D1, A], [R2, D2, null]]}
-  a full re-read reports a row that was rewritten in place:
-    - rewritten: [[W1, D1, A]]
-    - sql: ["update $rewritten set text = 'B'"]
-    -
-    - fails: {sat_rewritten: key W1 has different rows}
-      expect: {versions rewritten: [[W1, D1, A]]}
   an added column counts from the next delivery, also after a re-read:
     - grown: [[G1, D1, A], [G2, D1, A], [G1, D2, A]]
     - edit: {sources: {erp: {tables: {grown: {columns: {email: string}, satellites: {grown: {columns: [text, email]}}}}}}}

@@ -30,6 +30,7 @@ model:
             steps: {parent: thing, columns: [text], views: [history]}
         phones:
           loaded_at: loaded
+          snapshot_by: loaded
           columns: {code: string, loaded: timestamp, kind: string, number: int}
           keys: {thing: code}
           satellites:

@@ -1,5 +1,13 @@
 {# Reads ledger entries of format 1. Each is written again in today's format by its table's next load. #}
 
+{# Its slices have no checksum of their contents, so those of the next scan are the starting point. #}
+{% macro vault_read_format_1_slices(state) %}
+    {% for progress in state.get('feeds', {}).values() if 'periods' in progress %}
+        {% do progress.update(slices=progress.pop('periods')) %}
+        {% for slice in progress.slices if slice.whole %}{% do slice.update(lost=true) %}{% endfor %}
+    {% endfor %}
+{% endmacro %}
+
 {#  Format 1 kept SHA-256 digests of how Python wrote a value. Where today's model gives the same digest, its words take
     the digest's place. Where it does not, the digest stays, and so counts as the change that it is. #}
 {% macro vault_replace_format_1_digests(table, stored) %}

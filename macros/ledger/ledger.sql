@@ -3,13 +3,17 @@
         format        of this row
         feeds         by source table, how far it was read:
             kind, slices, purged_until   see slices.sql
+            summed, moments              how its rows were hashed: see planner/corrections.sql
+            delta                        the last commit that was seen of a Delta source: see planner/delta_sources.sql
             newest        the latest load date that was read
             undated       how many rows had no load date
             origins       the source columns behind the keys; other ones mean reading again
             reread_from   a load date from which the next load reads again
-            version       the last commit that was read of a change feed
+            forget_from   one from which it forgets what it has read
+            version, table_id            the last commit that was read of a change feed, and of which table
             columns, since               see planner/added_columns.sql, also for `compared`, `compared_since` and `ever`
         newest        no stored row is later
+        reader        the table's name in `vault_rows_read`, which a rename leaves alone
         ghost         the values of the ghost row
         hashing       how a hub's rows were hashed, if all in one way
         rehash, rehashed_from            the mark of the last rehash, and the copy that it left
@@ -38,7 +42,7 @@
         {% for row in rows %}
             {% set state = fromjson(row[1]) %}
             {% do vault_fail('The ledger was written by a newer vaultdbt. Upgrade it and run `vaultdbt generate`.') if state.format > vault_ledger_format() %}
-            {% for progress in state.get('feeds', {}).values() if 'periods' in progress %}{% do progress.update(slices=progress.pop('periods')) %}{% endfor %}{# format 1 #}
+            {% do vault_read_format_1_slices(state) if state.format == 1 %}
             {% do entries.update({row[0]: {'state': state, 'version': row[2] | int, 'rows': row[3] | int, 'sum': row[4] | int, 'written_at': row[5] | int}}) %}
             {% do cache.update(size=row[6] | int) %}
         {% endfor %}

@@ -4,7 +4,7 @@
     {% do vault_ledger() %}
     {% do vault_run_hooks(pre_hooks, [false, true]) %}
     {# A hook may have brought rows. #}
-    {% for page in ('scans', 'newest', 'row_counts', 'relations') if pre_hooks %}{% do vault_cache(page).clear() %}{% endfor %}
+    {% for page in ('scans', 'sources', 'newest', 'row_counts', 'relations') if pre_hooks %}{% do vault_cache(page).clear() %}{% endfor %}
 
     {% set table = vault_table(model.name) %}
     {% set existing = vault_find(table.relation) %}
@@ -40,7 +40,9 @@
         {% do optimize(table.relation) if vault_on_databricks() %}
     {% endif %}
     {% if load.action != 'skip' or not stored.trusted or load.state != stored.state or stored.state.format != vault_ledger_format() %}
-        {% do vault_record(table, stored, load.state, none if load.action == 'skip' else load.rewritten_from) %}
+        {% do vault_remember(table, load) if not table.definition %}
+        {# Only its entry says which repeats a satellite has read, so that is stored before the model reports success. #}
+        {% do vault_record(table, stored, load.state, none if load.action == 'skip' else load.rewritten_from, at_once=(table.history or table.payload) and table.key and load.action != 'skip') %}
     {% endif %}
     {% do vault_cache('loaded').update({table.name: true}) %}
 {% endmacro %}
@@ -49,6 +51,8 @@
     {% set stored, options = vault_inspect(table), vault_options(table) %}
     {% set scans = vault_scan(table, stored) %}
     {% set load = vault_decide(table, stored, scans, options) %}
+    {% for name in ([] if load.refusal else vault_unsteady_feeds(table, load)) %}{% do scans.pop(name) %}{% endfor %}
+    {% set load = load if load.refusal or scans | length == load.feeds.values() | rejectattr('is_left_out') | list | length else vault_decide(table, stored, scans, options) %}
     {% if load.late and stored.trusted and not table.rereads_later_rows %}
         {# The ledger knows the latest date that was read. If the table's own rows end before it, an insert may do. #}
         {% set load = vault_decide(table, dict(stored, newest=vault_newest_row(table, stored)), scans, options) %}

@@ -37,6 +37,9 @@
     {% set known = vault_ledger() | length %}
     {% do vault_open_ledger(model.name) %}
     {% do vault_compact_ledger() %}
+    {# Made here, before the tables that share them run side by side. #}
+    {% do vault_rows_read() %}
+    {% do vault_withdrawn_rows() %}
     {% do vault_report(known ~ ' tables known') %}
     {{ return({'relations': [this.incorporate(type='table')]}) }}
 {% endmaterialization %}

@@ -34,12 +34,17 @@
                 ' qualify rank() over (partition by ' ~ vault_names(table.driving_key or table.key) ~ ', _vault_date' ~ (', _vault_sequence' if table.is_sequenced else '')
                 ~ ' order by _vault_rank ' ~ mapping.rank.order ~ ' nulls last) = 1' if mapping.rank else ''
             ) %}
+            {# If a winner has left the source, another row would pass for it. #}
+            {% set lost = vault_known_slices(stage, vault_progress(table.name, stage.feed)) | selectattr('lost') | list %}
+            {% set ranges = vault_ranges(lost, lost | map(attribute='id') | list) %}
+            {% set rows = 'select * from (' ~ rows ~ ') as ranked where not ' ~ vault_within('_vault_date', ranges) if mapping.rank and ranges else rows %}
+            {% set is_last_cut = ranges and ranges[-1][1] >= vault_latest(vault_known_slices(stage, vault_progress(table.name, stage.feed)) | selectattr('rows') | map(attribute='to')) %}
             {% set keys = '(select distinct ' ~ key ~ ' from (' ~ rows ~ ') as source where not _is_deleted)' %}
             {% do checks.append(vault_check('missing keys', vault_orphans(keys, table.key, relation, table.key), stage.feed)) %}
             {% if table.history not in ('first', 'deliveries') and (table.history or table.compared) %}
                 {% do checks.append(vault_check('differing payloads', vault_differences(table, mapping, rows), stage.feed)) %}
             {% endif %}
-            {% if table.follows_snapshots and stage.slices != 'grouped' and loop.first %}
+            {% if table.follows_snapshots and stage.slices != 'grouped' and loop.first and not is_last_cut %}
                 {% do checks.append(vault_check('missing deletes', vault_missed_deletes(table), stage.feed)) %}
             {% endif %}
             {% if table.history and table.compared %}

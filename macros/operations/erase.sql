@@ -39,6 +39,8 @@
             {% endif %}
         {% endfor %}
     {% endfor %}
+    {% set withdrawn = vault_erase_withdrawn_rows(found[0][0], tables | reject('in', holders) | list) %}
+    {% do records.append({'table': vault_withdrawn_rows().identifier, 'rows_erased': withdrawn, 'note': none}) if withdrawn %}
     {% do vault_show(records, as_json, 'No table holds its data yet.') %}
 {% endmacro %}
 

@@ -29,6 +29,7 @@
             'insert into ' ~ vault_erasures() ~ ' select hub, ' ~ vault_hash_text(table.key[0]) ~ ', erased_at from ' ~ vault_erasures()
             ~ ' inner join ' ~ new ~ ' on erased_key = _vault_old_text where hub = ' ~ vault_text(table.name)
         ) if table.kind == 'hub' and vault_find(vault_erasures()) %}
+        {% do vault_rehash_withdrawn_rows(table, new) if table.kind == 'hub' %}
         {% do vault_copy(table.relation, 'select ' ~ vault_names(job.columns) ~ ' from ' ~ new, job.types, vault_node(table.name).config.get('partition_by')) %}
         {% do state.update(rehash=table.rehash, rehashed_from=job.old.identifier, hashing=table.get('hashing'), shape={}) %}
         {# A cached stage gets its hashes back on the next run, as if they were new columns. #}

@@ -111,8 +111,9 @@
         {% do progress.update(reread_from=vault_earliest([vault_start_of_time() if table.history == 'latest' else job.start, progress.get('reread_from')])) %}
         {% if feed in job.feeds %}
             {% set slices = progress.get('slices', []) %}
-            {% set lost = slices | selectattr('whole', 'defined') | selectattr('from', 'lt', job.start) | selectattr('to', 'ge', job.start) | list %}
+            {% set lost = slices | selectattr('lost') | selectattr('from', 'lt', job.start) | selectattr('to', 'ge', job.start) | list %}
             {% do progress.update(purged_until=job.start - 1) if lost or progress.get('purged_until', job.start - 1) >= job.start %}
+            {% do progress.update(forget_from=vault_earliest(slices | selectattr('to', 'ge', job.start) | map(attribute='from') | list + [progress.get('forget_from')])) %}
             {% do progress.update(slices=slices | selectattr('to', 'lt', job.start) | list) %}
             {% do progress.update(newest=[progress.newest, job.start - 1] | min) if 'newest' in progress %}
             {# A change feed cannot be read again without its bad commits, so it goes on from a full read, as after an edit. #}

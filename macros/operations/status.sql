@@ -6,8 +6,8 @@
         {% for feed in table.feeds.values() %}
             {% set progress, unread = vault_progress(name, feed.feed), none %}
             {% if feed.date and vault_existing(feed.stage) %}
-                {% set known = vault_known_slices(feed, progress) if stored.trusted else [] %}
-                {% set found = vault_compare_slices(known, vault_scan_feed(feed, vault_relation(feed.stage), known).slices) %}
+                {% set known = progress if stored.trusted else {} %}
+                {% set found = vault_compare_slices(vault_known_slices(feed, known), vault_scan_feed(feed, vault_relation(feed.stage), known).slices) %}
                 {% set unread = found.slices | selectattr('id', 'in', found.unread) | map(attribute='rows') | sum %}
             {% endif %}
             {% do records.append({

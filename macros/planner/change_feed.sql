@@ -12,14 +12,16 @@
 
 {# The source's latest `version` and when it was `committed`, the last that was `loaded`, and whether those between are `gone`. #}
 {% macro vault_scan_change_feed(table, stored, progress) %}
-    {% set history = 'describe history ' ~ vault_origin_relation(table) ~ ' limit ' %}
-    {% set latest, loaded = run_query(history ~ 1).rows[0], progress.get('version') %}
+    {% set source, loaded = vault_origin_relation(table), progress.get('version') %}
+    {% set detail, latest = vault_delta_detail(source), vault_delta_commits(source, 1)[0] %}
     {% if not stored.trusted %}
-        {% set loaded = run_query('select max(source_commit_version) from ' ~ stored.relation)[0][0] if stored.rows else none %}
+        {% set loaded = run_query('select max_by(source_commit_version, ' ~ table.date ~ ') from ' ~ stored.relation)[0][0] if stored.rows else none %}
     {% endif %}
-    {% set version, loaded = latest['version'] | int, none if loaded is none else loaded | int %}
-    {% set gone = loaded is not none and (version < loaded or (version > loaded and run_query(history ~ (version - loaded)).rows[-1]['version'] | int > loaded + 1)) %}
-    {{ return({'version': version, 'committed': vault_micros(latest['timestamp']), 'loaded': loaded, 'gone': gone}) }}
+    {% set loaded = none if loaded is none else loaded | int %}
+    {% set unread = vault_delta_commits(source, latest.version - loaded) if loaded is not none and latest.version > loaded else [] %}
+    {% set is_replaced = loaded is not none and (latest.version < loaded or progress.get('table_id', detail.id) != detail.id) %}
+    {% set gone = is_replaced or (unread and (unread[-1].version > loaded + 1 or (unread | length > 1 and unread[-1].at < vault_clock() - detail.retention))) %}
+    {{ return({'version': latest.version, 'committed': latest.at, 'loaded': loaded, 'gone': true if gone else false, 'table_id': detail.id}) }}
 {% endmacro %}
 
 {# As `vault_decide_feed`, with the `commits` to read as [first, last], and a `full_read` as {version, date, is_repeated}. #}
@@ -30,7 +32,8 @@
     {% if skips and name not in options.accept_gaps %}
         {{ return({'refusal':
             'The change feed of ' ~ name ~ ' after version ' ~ loaded ~ ' has expired, or the table was replaced. To go on from '
-            ~ 'a full read, without the changes in between, run once with --vars "{vault_accept_gaps: ' ~ name ~ '}".'
+            ~ 'a full read, without the changes in between, run once with --vars "{vault_accept_gaps: ' ~ name ~ '}". '
+            ~ 'If it has expired and no VACUUM has run since, raise its delta.deletedFileRetentionDuration instead, and no change is lost.'
         }) }}
     {% endif %}
     {% set read = {'commits': [loaded + 1, version]} if is_behind and not skips else {} %}
@@ -44,6 +47,6 @@
         {% set dates = [[scan.committed if loaded is none else newest or vault_start_of_time(), read.full_read.date if read.full_read else scan.committed]] %}
         {% do read.update(reads=dates, news=dates, rows=1000000000) %}
     {% endif %}
-    {% do progress.update(version=version, newest=scan.committed) %}
+    {% do progress.update(version=version, newest=scan.committed, table_id=scan.get('table_id')) %}
     {{ return(read) }}
 {% endmacro %}

@@ -1,4 +1,43 @@
-{# What a satellite asks of the rows that it is about to load. #}
+{# What a table asks of the rows that it is about to load. #}
+
+{# A query with the `row_count` that a feed has now in the slices that a load reads, and how many the scan saw there. #}
+{% macro vault_recount(table, feed, read, rows) %}
+    {% set slices = vault_slices_within(read.get('slices', []), read.reads) %}
+    {% if not feed.date %}{{ return(['select count(*) as row_count from ' ~ rows ~ ' as delivered', read.rows]) }}{% endif %}
+    {% set ranges = vault_ranges(read.get('slices', []), slices | map(attribute='id') | list) %}
+    {{ return([
+        'select count(*) as row_count from ' ~ rows ~ ' as delivered where ' ~ vault_arrived(feed.date, ranges, feed.get('source_date')), slices | map(attribute='rows') | sum,
+    ]) }}
+{% endmacro %}
+
+{# The feeds that have lost rows since the scan. The rest of the run leaves them out, so that no table is ahead of its parent. #}
+{% macro vault_unsteady_feeds(table, load) %}
+    {% set unsteady = [] %}
+    {% for name, read in load.feeds.items() if read.reads and read.slices %}
+        {% set feed, source = table.feeds[name], vault_cache('sources').get(table.feeds[name].stage) %}
+        {% set rows = vault_feed_rows(table, feed) %}
+        {% set query, expected = vault_recount(table, feed, read, rows) %}
+        {% if not (source and vault_delta_detail(source.relation) == source.detail) and run_query(query)[0][0] | int < expected %}
+            {% do vault_refuse_moving_dates(feed, rows) %}
+            {% do exceptions.warn(table.name ~ ' did not read ' ~ name ~ ', which has lost rows during this run. The next run reads it.') %}
+            {% do vault_cache('unsteady').update({name: true}) %}
+            {% do unsteady.append(name) %}
+        {% endif %}
+    {% endfor %}
+    {{ return(unsteady) }}
+{% endmacro %}
+
+{# Rows that are dated by the clock are never where the scan saw them, so no run would load them. #}
+{% macro vault_refuse_moving_dates(feed, rows) %}
+    {% set dates = [] %}
+    {% for attempt in range(3) %}
+        {% do vault_commit() %}{# the clock stands still within a transaction #}
+        {% do dates.append(vault_extreme_date('max', rows ~ ' as delivered', feed.date)) %}
+    {% endfor %}
+    {% do vault_fail(
+        'The load dates of ' ~ feed.feed ~ ' move with the clock. Store the time in the source, or remove loaded_at so that each run dates its rows.'
+    ) if dates | reject('none') | unique | list | length == 3 %}
+{% endmacro %}
 
 {# A stage's usable rows within some ranges of load dates. #}
 {% macro vault_usable_rows(table, mapping, ranges) %}

@@ -6,13 +6,16 @@
         since           the earliest unread load date
         late            some unread rows are not later than all that was read before, so history may need mending
         withdraws       stored rows may have to go
+        corrects        some of them because the source has corrected them
+        rekeys          a cached stage has other columns now, so its stored rows get their keys anew
+        inherits        an effectivity satellite also opens the relationships that its link had before it
         ghost           add, if it may be missing; redo, if its values have changed; or none
         former_columns  those that the table had at its last load
         narrows         the delivery is small beside the table, so stored rows are first cut down to its keys
         small, is_long  the delivery is small enough to broadcast; or so large that the run may well be cancelled
         by_parts        a hub's stored keys are found by their business key, which is far smaller than its hash
         rewritten_from  the earliest load date of a stored row that may change, or none
-        snapshots, redated, lost_until    see `vault_decide_history`
+        snapshots, redated, lost_until, guards_order    see `vault_decide_history`
         state           the table's ledger entry once it has loaded #}
 {% macro vault_decide(table, stored, scans, options) %}
     {% if table.rehash and not stored.is_blank and stored.state.get('rehash') != table.rehash %}
@@ -37,9 +40,11 @@
     {% set late = rows > 0 and not is_stage and newest is not none and since <= newest %}
     {% set ghost_words, had_ghost = vault_ghost_words(table), state.get('ghost') and not stored.is_blank %}
     {% set ghost = none if not ghost_words else 'redo' if had_ghost and state.ghost != ghost_words else none if had_ghost and stored.trusted else 'add' %}
+    {% set inherits = stored.is_blank and options.link_is_older and scans | length > 0 %}
     {% set rekeys = is_stage and is_reshaped and not stored.is_blank %}
-    {% set withdraws = rekeys or late or (rows > 0 and table.history == 'latest') %}
-    {% set action = 'merge' if withdraws or ghost == 'redo' else 'insert' if rows or ghost else 'skip' %}
+    {% set corrects = rows > 0 and feeds.values() | selectattr('corrects') | list | length > 0 and (is_stage or late) %}
+    {% set withdraws = rekeys or corrects or late or (rows > 0 and table.history == 'latest') %}
+    {% set action = 'merge' if withdraws or ghost == 'redo' else 'insert' if rows or ghost or inherits else 'skip' %}
     {# Equal parts have equal hashes only as long as every stored row was hashed in this way. #}
     {% set hashing = table.get('hashing') if stored.is_blank or state.get('hashing') == table.get('hashing') else none %}
     {% set history = vault_decide_history(table, stored, state, feeds, since, late, options) %}
@@ -47,22 +52,29 @@
     {% do state.update(
         rehash=table.get('rehash'), hashing=hashing, ghost=ghost_words, newest=vault_latest(reads | map('last') | list + [stored.newest])
     ) %}
-    {% for name in feeds if 'slices' in state.feeds[name] %}{% do vault_compact_slices(state.feeds[name], options.now) %}{% endfor %}
+    {% for name, read in feeds.items() if 'slices' in read %}
+        {% do read.update(slices=vault_copied(read.slices)) %}
+        {% set forgotten = vault_compact_slices(state.feeds[name], options.now) %}
+        {% do read.rows_read.dropped.extend(forgotten) if read.rows_read %}
+        {% do state.setdefault('reader', table.name) if read.rows_read %}
+    {% endfor %}
     {% if action != 'skip' or not state.get('writes') or not stored.trusted %}
         {% do vault_note_write(state, since if stored.trusted else vault_start_of_time(), options.clock) %}
     {% endif %}
     {{ return(dict(
-        history, action=action, feeds=feeds, since=since, late=late, withdraws=withdraws, ghost=ghost, former_columns=stored.state.get('columns', table.ids) | list, state=state,
+        history, action=action, feeds=feeds, since=since, late=late, withdraws=withdraws, corrects=corrects, rekeys=rekeys, inherits=inherits, ghost=ghost,
+        former_columns=stored.state.get('columns', table.ids) | list, state=state,
         narrows=rows * 4 < stored.rows and not history.snapshots, small=rows <= 500000, is_long=rows > 5000000,
         by_parts=stored.trusted and hashing is not none,
         rewritten_from=none if action != 'merge' else vault_start_of_time() if ghost == 'redo' or is_reshaped else since,
     )) }}
 {% endmacro %}
 
-{# The run's start (`now`), the `clock`, and which of a table's feeds each var names. #}
+{# The run's start (`now`), the `clock`, which of a table's feeds each var names, and whether its link is older than this run. #}
 {% macro vault_options(table) %}
     {% set options = {'now': vault_now(), 'clock': vault_clock()} %}
-    {% for name in ('reread', 'accept_gaps', 'accept_deletes') %}{% do options.update({name: vault_var_feeds('vault_' ~ name, table.feeds)}) %}{% endfor %}
+    {% for name in ('reread', 'accept_gaps', 'accept_deletes', 'accept_corrections') %}{% do options.update({name: vault_var_feeds('vault_' ~ name, table.feeds)}) %}{% endfor %}
+    {% do options.update(link_is_older=vault_state(table.link.table).get('born', 0) < options.now) if table.follows_whole_link and vault_find(ref(table.link.table)) %}
     {# Commits that Delta still lists may be unreadable all the same. They are skipped only for a feed that is named. #}
     {{ return(dict(options, skip_commits=[] if vault_is_switch(var('vault_accept_gaps', false)) else options.accept_gaps)) }}
 {% endmacro %}
@@ -77,13 +89,18 @@
         news, reads     ranges of load dates that are unread, and that are to be read
         rows            how many are unread
         reads_undated   rows without a load date are read too
-        slices, unread, redated    see `vault_compare_slices`
+        slices, unread, exact, unsure, redated    see `vault_compare_slices`
+        on_correction, corrected, replaced_snapshots, overrules    see `vault_decide_corrections`
+        corrects        stored rows may be replaced
+        recalled        the slices in which the write can ask `vault_rows_read` which rows are new or gone, by these `summed` columns
+        sifted          ranges of load dates in which only the rows that it calls new are news
+        rows_read       see `vault_decide_rows_read`
         first_changed   the date of the first slice that is new or differs, as against being merely read again #}
 {% macro vault_decide_feed(table, stored, feed, progress, scan, is_reshaped, options) %}
     {% set origins = feed.origins | map('tojson') | sort(case_sensitive=true) | list %}
     {% set is_remapped = progress.get('origins', feed.origins) | map('tojson') | sort(case_sensitive=true) | list != origins %}
     {% set asked_from = progress.pop('reread_from', none) %}
-    {% set reread_from = vault_start_of_time() if is_remapped or feed.feed in options.reread else asked_from %}
+    {% set reread_from = vault_start_of_time() if is_remapped or feed.feed in options.reread or scan.comparison == 'reread' else asked_from %}
     {% set known = vault_known_slices(feed, progress) %}
     {% do progress.update(kind=feed.slices, origins=feed.origins, slices=known) %}
     {% if scan.change_feed %}
@@ -94,46 +111,36 @@
         {{ return({'reads': [[options.now, options.now]], 'news': [[options.now, options.now]], 'rows': scan.rows, 'first_changed': options.now} if scan.rows else {}) }}
     {% endif %}
 
-    {% set read = vault_compare_slices(known, scan.slices) %}
-    {% do read.update(first_changed=vault_earliest(read.slices | selectattr('id', 'in', read.unread) | map(attribute='from'))) %}
-    {% for slice in read.slices if reread_from is not none and slice.to >= reread_from %}{% do read.unread.update({slice.id: true}) %}{% endfor %}
+    {% set read, rereads = vault_compare_slices(known, scan.slices, scan.get('changes', {})), reread_from is not none %}
+    {% set changed = read.slices | selectattr('id', 'in', read.unread) | list %}
+    {% do read.update(first_changed=vault_earliest(changed | map(attribute='from')), refusal=vault_delivery_refusal(feed, read.slices, changed, scan.undated, options.now)) %}
+    {% for slice in read.slices if rereads and slice.to >= reread_from %}{% do read.unread.update({slice.id: true}) %}{% endfor %}
+    {% do read.update(vault_decide_corrections(table, feed, read, rereads, options)) if not read.refusal %}
+    {% if read.refusal %}{{ return(read) }}{% endif %}
+    {% do read.update(corrects=read.corrected or read.overrules or (table.rivalries and not feed.is_append_only and not stored.is_blank and (read.unsure or rereads))) %}
+    {% if vault_remembers(table, feed) %}
+        {% set can_recall = vault_can_recall(table, feed, progress, scan) %}
+        {% do read.update(
+            recalled=vault_copied(read.slices | selectattr('remembered') | list) if can_recall else [], summed=(progress.get('summed') or {}).get('columns'),
+            sifted=[] if rereads or feed.quarantines else vault_ranges(read.slices, read.exact),
+        ) %}
+        {% do read.update(rows_read=vault_decide_rows_read(table, stored, feed, progress, read, scan, rereads)) %}
+    {% endif %}
     {% set ranges, rows = vault_ranges(read.slices, read.unread), read.slices | selectattr('id', 'in', read.unread) | map(attribute='rows') | sum %}
     {% set keeps_undated = scan.undated > 0 and table.kind in ('stage', 'errors') %}
     {% set reads_undated = keeps_undated and (reread_from is not none or scan.undated != progress.get('undated') or ranges | length > 0) %}
-    {% do progress.update(slices=read.slices, undated=scan.undated) %}
+    {% do progress.update(slices=read.slices, undated=scan.undated, summed=scan.get('summed'), delta=scan.get('delta')) %}
     {% do progress.update(newest=read.slices | map(attribute='to') | max) if read.slices %}
-    {{ return(dict(
-        read, reads=ranges, news=ranges, rows=rows + (scan.undated if reads_undated else 0), reads_undated=reads_undated,
-        refusal=vault_delivery_refusal(feed, read, scan.undated),
-    )) }}
-{% endmacro %}
-
-{% macro vault_delivery_refusal(feed, read, undated_rows) %}
-    {% if undated_rows and not feed.quarantines %}
-        {{ return(feed.feed ~ ' has ' ~ undated_rows ~ ' rows whose load date is NULL. Give them one, or set on_bad_rows: quarantine.') }}
-    {% endif %}
-    {% for slice in read.slices[1:] if feed.slices == 'snapshots' and feed.has_load_date %}
-        {% set previous = read.slices[loop.index0] %}
-        {% if slice.from - previous.from <= 600000000 and slice.rows and (slice.id in read.unread or previous.id in read.unread) %}
-            {{ return(
-                feed.feed ~ ' has snapshots dated ' ~ vault_moment(previous.from) ~ ' and ' ~ vault_moment(slice.from)
-                ~ ', within ten minutes. If they are parts of one, each would delete the keys of the other. '
-                ~ 'Set snapshot_by to a column that tells snapshots apart (the load date will do), or to hour or day.'
-            ) }}
-        {% endif %}
-    {% endfor %}
-    {% if feed.slices != 'changes' and read.slices | length > vault_max_snapshots() %}
-        {{ return(feed.feed ~ ' holds more than ' ~ vault_max_snapshots() ~ ' snapshots. Check snapshot_by, or purge loaded ones.') }}
-    {% endif %}
-    {{ return(none) }}
+    {{ return(dict(read, reads=ranges, news=ranges, rows=rows + (scan.undated if reads_undated else 0), reads_undated=reads_undated)) }}
 {% endmacro %}
 
 {#  A late row can turn a later repeat, which was never stored, into a version, so this widens the feeds' `reads` to the
     later rows. It returns
-        snapshots    if the table follows snapshots: the `dates` of the whole ones, their `rows`, and `guarded_from`, the
-                     first that must not end most keys
-        redated      former dates of snapshots that have got an earlier first row
-        lost_until   a load date up to which the source has lost rows that this load may need #}
+        snapshots    if the table follows snapshots: the `dates` of the whole ones, and `guarded_from`, the first that must
+                     not end most keys
+        redated      former dates of snapshots that have got an earlier first row, or that a corrected one replaces
+        lost_until   a load date up to which the source has lost rows that this load may need
+        guards_order    the source holds each key's latest row, so that row must not be older than a stored one #}
 {% macro vault_decide_history(table, stored, state, feeds, since, late, options) %}
     {% set history, losses = {'snapshots': none, 'redated': []}, [] %}
     {% for name, read in feeds.items() if table.rereads_later_rows and feeds.values() | selectattr('rows') | list %}
@@ -146,16 +153,17 @@
         {% endif %}
         {% if table.follows_snapshots %}
             {# Of a snapshot that has lost rows, nobody can say who was absent. #}
-            {% set whole = later | selectattr('from', 'ge', since) | rejectattr('whole', 'defined') | list %}
+            {% set whole = later | selectattr('from', 'ge', since) | rejectattr('lost') | list %}
             {% set may_end_many = stored.rows > 100 or (later | length > 1 and read.rows > 100) %}
             {% do history.update(snapshots={
                 'dates': whole | map(attribute='from') | unique | list if table.feeds[name].date else [since],
-                'rows': whole | map(attribute='rows') | sum if table.feeds[name].date else read.rows,
                 'guarded_from': read.first_changed if may_end_many and name not in options.accept_deletes else none,
             }) %}
         {% endif %}
         {% do history.redated.extend(read.get('redated', [])) if kind == 'grouped' %}
-        {% do losses.append(vault_lost_until(progress)) if late and 'slices' in progress and name not in options.accept_gaps %}
+        {% do history.redated.extend(read.get('replaced_snapshots', [])) %}
+        {% do losses.append(vault_lost_until(progress)) if late and name not in options.accept_gaps and not table.feeds[name].is_upserted %}
+        {% do history.update(guards_order=true) if late and read.rows and name not in options.accept_gaps and table.feeds[name].is_upserted and table.feeds | length == 1 %}
     {% endfor %}
-    {{ return(dict(history, lost_until=vault_latest(losses | reject('none') | select('ge', since)))) }}
+    {{ return(dict(history, lost_until=vault_latest(losses | reject('none') | select('ge', since) | select('le', options.now + vault_max_lead())))) }}
 {% endmacro %}

@@ -36,7 +36,7 @@
         ids           each column's lasting identity, which a rename leaves alone
         compared      the payload columns whose change makes a version, with their types
         primary_key
-        feeds         by source table: what its stage's `meta.vault` says, with `stage`, the `origins` of its keys,
+        feeds         by source table: its `vault_feed`, with the `origins` of its keys,
                       and the ids of the payload `columns` that it gives #}
 {% macro vault_table(name) %}
     {% set meta, types, ids, compared, feeds = vault_meta(name), vault_column_types(name), {}, {}, {} %}
@@ -47,7 +47,7 @@
     {% for column in table.payload if column not in table.ignored %}{% do compared.update({column: types[column]}) %}{% endfor %}
     {% for mapping in table.mappings %}
         {% set stage = vault_meta(mapping.stage) %}
-        {% set feed = feeds.setdefault(stage.feed, dict(stage, stage=mapping.stage, origins=[], columns=[])) %}
+        {% set feed = feeds.get(stage.feed) or feeds.setdefault(stage.feed, dict(vault_feed(mapping.stage), origins=[], columns=[])) %}
         {% do feed.origins.append(mapping.origins) %}
         {% for column in table.payload if vault_mapped(mapping, column) and ids[column] not in feed.columns %}{% do feed.columns.append(ids[column]) %}{% endfor %}
     {% endfor %}
@@ -60,6 +60,13 @@
         columns=types | reject('in', table.retired) | list, primary_key=keys[0].columns | list if keys else [],
     ) %}
     {{ return(table) }}
+{% endmacro %}
+
+{#  A source table as the tables that read its stage see it: the stage's `meta.vault`, and its name as `stage`. A cached stage has
+    hashed its rows already, and an erasure does not change those hashes. #}
+{% macro vault_feed(stage) %}
+    {% set meta = vault_meta(stage) %}
+    {{ return(dict(meta, stage=stage, summed=[['row_hash', 'binary']], hashed_from=vault_checksum([meta.inputs, meta.summed])) if meta.inputs else dict(meta, stage=stage)) }}
 {% endmacro %}
 
 {# The stage column from which a mapping fills a column, or none. #}

@@ -25,10 +25,17 @@
     {{ return(existing) }}
 {% endmacro %}
 
+{# A table beside the ledger that many loads write to at once. Delta lets them if each has its own partition. #}
+{% macro vault_own_table(name, columns) %}
+    {% set relation = vault_relation('vault_ledger').replace_path(identifier=name) %}
+    {% do vault_create_own_table(relation, columns, 'table_name') if not vault_find(relation) %}
+    {{ return(relation) }}
+{% endmacro %}
+
 {# A table of ours that is no model, or whose model need not be in the run. #}
-{% macro vault_create_own_table(relation, columns) %}
+{% macro vault_create_own_table(relation, columns, partitions=none) %}
     {% do adapter.create_schema(relation) if not adapter.check_schema_exists(relation.database, relation.schema) %}
-    {% do vault_execute('create table if not exists ' ~ relation ~ ' (' ~ columns ~ ')' ~ vault_storage_clauses({}, none)) %}
+    {% do vault_execute('create table if not exists ' ~ relation ~ ' (' ~ columns ~ ')' ~ vault_storage_clauses({}, partitions)) %}
     {% do vault_commit() %}
     {% do adapter.cache_added(relation) %}
 {% endmacro %}

@@ -8,7 +8,7 @@
     {% do parts.append(vault_change_feed(vault_origin_relation(table), read.full_read.version, read.full_read.date)) if read.full_read %}
     {% set sql = vault_replace_cte(sql, 'change_feed', parts | join('\n    union all\n    ')) if parts else sql %}
     {% do vault_add_cte(chain, 'staged', 'staged as (\n' ~ sql ~ '\n)') %}
-    {% if load.withdraws %}
+    {% if load.rekeys %}
         {% do chain.ctes.append("-- The columns have changed, so the model's SQL gives the stored rows their keys anew.\nstored as (\n" ~ vault_rekeyed_rows(table) ~ '\n)') %}
     {% endif %}
     {% do vault_add_steps(chain, table.steps, table, load) %}
@@ -42,7 +42,7 @@
     {{ return(vault_indent(vault_row_hash(types, values), 4)) }}
 {% endmacro %}
 
-{% macro default__vault_step_copied(table, load, rows) %}
+{% macro default__vault_step_delivered_once(table, load, rows) %}
     {% set read, values = load.feeds[table.feed], vault_stored_stage_values(table) %}
     {% set columns = table.columns | reject('eq', 'row_hash') | list + (['_vault_misfit'] if table.quarantines else []) %}
     {% set is_bounded = not (read.commits or read.full_read) and table.has_load_date %}
@@ -53,9 +53,9 @@ unread as (
     {{ 'where ' ~ vault_is_read(table.feeds[table.feed], read, table.date) if is_bounded }}
     {{ 'where false' if not is_bounded and not read.rows }}
 ),
-    {% if not load.withdraws %}
+    {% if not load.rekeys %}
 stored as (
-    select {{ vault_select(['row_hash'] + columns, values) if ends_all else 'row_hash' }}
+    select {{ vault_select(['row_hash'] + columns, values) if ends_all or load.corrects else 'row_hash' }}
     from {{ table.relation }}
     {{ 'where ' ~ table.date ~ ' >= ' ~ vault_instant(load.since) ~ (' or ' ~ table.date ~ ' is null' if table.quarantines else '') if not ends_all }}
 ),
@@ -77,24 +77,33 @@ hashed as (
     select {{ vault_stage_row_hash(table, table.columns) }} as row_hash, *
     from {{ 'resynced' if ends_all else 'unread' }}
 ),
-distinct_rows as (
+delivered_once as (
     {{ vault_first_rows('hashed', 'row_hash', table.record_source, 'repeat') }}
-),
-    {% if load.withdraws %}
+)
+{% endmacro %}
+
+{% macro default__vault_step_former_rows(table, load, rows) %}
+    {% if load.rekeys %}
 -- A row that the source still has is taken again with its new columns, and its former self goes.
 former_rows as (
     select *, row_hash in (select {{ vault_stage_row_hash(table, load.former_columns) }} from unread) as _is_taken_again
     from stored
-    anti join distinct_rows using (row_hash)
-),
-copied as (
-    select {{ vault_select(table.columns) }} from distinct_rows
-    union all
-    select {{ vault_select(table.columns) }} from former_rows where not _is_taken_again
-)
-    {% else %}
-copied as (
-    select * from distinct_rows anti join stored using (row_hash)
+    anti join delivered_once using (row_hash)
 )
     {% endif %}
+{% endmacro %}
+
+{% macro default__vault_step_copied(table, load, rows) %}
+    {% set is_kept = load.corrects and load.feeds[table.feed].on_correction == 'keep' %}
+copied as (
+    select {{ vault_select(table.columns) }}
+    from {{ vault_uncontradicted(table, 'delivered_once') }}
+    {{ 'anti join stored using (row_hash)' if not load.rekeys }}
+    {{ 'anti join (select row_hash from new_rows where _is_refused) as refused using (row_hash)' if is_kept }}
+    {{ 'semi join new_rows using (row_hash)' if load.corrects and not load.rekeys }}
+    {% if load.rekeys %}
+    union all
+    select {{ vault_select(table.columns) }} from former_rows{{ ' anti join corrections using (row_hash)' if load.corrects }} where not _is_taken_again
+    {% endif %}
+)
 {% endmacro %}

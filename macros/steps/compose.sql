@@ -5,6 +5,7 @@
     These working columns travel with the rows:
         _vault_key, _vault_hashes    the business key as text, for messages; the row's hash keys, for an error table
         _vault_link_<column>         a column of a satellite's link
+        _is_correction, _is_next_part    its moment has lost rows: it replaces the stored ones; it adds to them
         _is_new, _is_stored          the row is unread; it comes from the table itself
         _is_bad, _is_set_aside       its stage has rejected it; it shows that its key was there, but is not loaded
         _is_tentative                it is a tombstone that gives way to a live row of the same moment
@@ -53,9 +54,9 @@
     {% set chain, branches, selects = {'ctes': [], 'rows': none}, [], vault_model_selects(table.mappings | length or 1) %}
     {% for mapping in table.mappings %}
         {% set read = load.feeds[vault_meta(mapping.stage).feed] %}
-        {% if read.reads or read.reads_undated %}
+        {% if read.reads or read.reads_undated or (load.inherits and not read.is_left_out) %}
             {% do vault_add_cte(chain, mapping.label ~ '_mapped', mapping.label ~ '_mapped as (\n' ~ selects[loop.index0] ~ '\n)') %}
-            {% do vault_add_steps(chain, ['unread', 'blanked'] + mapping.get('steps', []) | list, table, load, mapping) %}
+            {% do vault_add_steps(chain, ['changed_moments', 'unread', 'blanked'] + mapping.get('steps', []) | list, table, load, mapping) %}
             {% do branches.append({'mapping': mapping, 'rows': chain.rows}) %}
         {% endif %}
     {% endfor %}

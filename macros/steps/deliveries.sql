@@ -3,7 +3,7 @@
 {# The columns that each select gives. #}
 {% macro vault_delivered_columns(table, load) %}
     {% set columns = table.columns | reject('in', table.get('computed', [])) | list + table.get('working', []) | list %}
-    {{ return(columns + (['_is_new'] if load.late and table.rereads_later_rows else [])) }}
+    {{ return(columns + (['_is_new'] if load.late and table.rereads_later_rows else []) + vault_correction_flags(table, load) | list) }}
 {% endmacro %}
 
 {# Literal bounds let Delta skip files. They are repeated on the source's own column, as [name, type], where that has another type. #}
@@ -28,22 +28,25 @@
 {% macro default__vault_step_unread(table, load, rows, mapping) %}
     {% set feed = table.feeds[vault_meta(mapping.stage).feed] %}
     {% set read, date = load.feeds[feed.feed], table.load_date %}
+    {% set is_compared = rows != mapping.label ~ '_mapped' %}
+    {% set flags = vault_correction_flags(table, load, read, is_compared) %}
+    {% set marks = (', ' ~ vault_select(flags, flags)) if flags else '' %}
     {% if feed.slices == 'grouped' %}
         {% set snapshots = [] %}
         {% for slice in read.slices if slice.rows and read.reads and slice.from >= read.reads[0][0] %}
             {% do snapshots.append('(' ~ vault_text(slice.id) ~ ', ' ~ vault_instant(slice.from) ~ ', ' ~ ('true' if slice.id in read.unread else 'false') ~ ')') %}
         {% endfor %}
 {{ mapping.label }}_unread as (
-    select {{ vault_sql('all_but', vault_names([date, table.hashdiff] if table.history else [date])) }}, _vault_first_date as {{ date }}
+    select {{ vault_sql('all_but', vault_names([date, table.hashdiff] if table.history else [date])) }}, _vault_first_date as {{ date }}{{ marks }}
     from {{ rows }}
     {{ 'left' if table.kind == 'errors' else 'inner' }} join (values
         {{ snapshots | join(',\n        ') or '(' ~ vault_null('string') ~ ', ' ~ vault_null('timestamp') ~ ', false)' }}
     ) as snapshots (_vault_snapshot, _vault_first_date, _is_new) using (_vault_snapshot)
     where {{ vault_is_read(feed, read, date) }}
 )
-    {% elif mapping.steps or vault_blanked_values(table, load, mapping) %}
+    {% elif mapping.steps or is_compared or flags or vault_blanked_values(table, load, mapping) %}
 {{ mapping.label }}_unread as (
-    select {{ vault_sql('all_but', table.hashdiff) if table.history else '*' }}, {{ vault_is_new(feed, read, date) }} as _is_new
+    select {{ vault_sql('all_but', table.hashdiff) if table.history else '*' }}, {{ vault_is_new(feed, read, date) }}{{ ' and (_has_gained or not ' ~ vault_within(date, read.sifted) ~ ')' if is_compared and read.sifted }} as _is_new{{ marks }}
     from {{ rows }}
     {{ 'where ' ~ vault_is_read(feed, read, date) if feed.date }}
 )

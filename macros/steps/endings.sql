@@ -2,7 +2,7 @@
 
 {# Adds a tombstone after each row that meets `condition`, without reading the rows twice. `given` has its own values. #}
 {% macro vault_with_tombstones(table, load, rows, condition, given) %}
-    {% set columns = vault_event_columns(table, load) | reject('eq', '_is_opening') | list + [table.hashdiff] + (['_is_set_aside'] if 'judged' in table.steps else []) %}
+    {% set columns = vault_event_columns(table, load) | reject('in', ['_is_opening', '_is_next_part']) | list + [table.hashdiff] + (['_is_set_aside'] if 'judged' in table.steps else []) %}
     {% if table.is_multi_active %}
         {% set columns = columns | reject('in', table.payload | list + ['_vault_hashes', '_is_bad']) | list + ['_vault_size', '_vault_members'] %}
     {% endif %}
@@ -43,7 +43,7 @@ handovers as (
 {% endmacro %}
 
 {% macro default__vault_step_absences(table, load, rows) %}
-    {% set feed, is_judged, dates = table.feeds.values() | first, 'judged' in table.steps, vault_instants(load.snapshots.dates) %}
+    {% set feed, is_judged, dates = table.feeds.values() | first, 'judged' in table.steps, vault_instants(load.snapshots.dates if load.snapshots else []) %}
     {% set given = {table.load_date: '_vault_next_snapshot', table.record_source: vault_text(feed.record_source_text)} %}
     {% do given.update({table.load_sequence: vault_sentinel(table.types[table.load_sequence])}) if table.is_sequenced %}
 presence as (
@@ -56,33 +56,6 @@ presence as (
         ) as _vault_next_seen
     from {{ rows }}
     {{ 'where not (_is_set_aside and _is_stored)' if is_judged }}
-),
--- Has no rows, or stops the load.
-guards as (
-    select 1 as refused
-    from (
-        select count(*) as row_count from {{ ref(feed.stage) }}
-        {{ 'where ' ~ vault_arrived(feed.date, load.feeds[feed.feed].reads, feed.get('source_date')) if feed.date }}
-    ) as counted
-    where not {{ vault_assert('row_count < ' ~ load.snapshots.rows, vault_text(table.name ~ ': ' ~ feed.feed ~ ' lost rows while it was being loaded. Run again.')) }}
-    {% if load.snapshots.guarded_from is not none %}
-    union all
-    select 1 as refused
-    from (
-        select _vault_next_snapshot, count(*) as open_keys, count_if(_vault_next_snapshot < _vault_next_seen) as ended_keys
-        from presence
-        where not {{ table.is_deleted }} and _vault_next_snapshot between {{ vault_instant(load.snapshots.guarded_from) }} and _vault_next_seen
-        group by _vault_next_snapshot
-    ) as counted
-    where not {{ vault_assert('open_keys > 100 and 2 * ended_keys > open_keys', vault_message(
-        table.name ~ ': the snapshot dated {} would end {} of {} open keys. If it is incomplete, complete or remove it. '
-        ~ 'If they really are gone, run once with --vars "{vault_accept_deletes: ' ~ feed.feed ~ '}".', ['_vault_next_snapshot', 'ended_keys', 'open_keys']
-    )) }}
-    {% endif %}
-),
--- The same with the table's columns, so that it can be a part of what is written.
-refusals as (
-    select no_rows.* from guards left join (select * from {{ table.relation }} where false) as no_rows on true
 ),
     {% set is_open = '(not ' ~ table.is_deleted ~ ' or _is_set_aside)' if is_judged else 'not ' ~ table.is_deleted %}
 -- A key that the next snapshot does not show ends there.

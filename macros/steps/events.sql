@@ -2,7 +2,7 @@
 
 {# The columns that say when a row holds. #}
 {% macro vault_moment_columns(table) %}
-    {{ return([table.load_date] + ([table.load_sequence] if table.is_sequenced else [])) }}
+    {{ return([table.load_date] + ([table.load_sequence] if table.is_sequenced else [table.record_source] if table.tells_sources_apart else [])) }}
 {% endmacro %}
 
 {% macro vault_at_moment(table, key=none) %}
@@ -28,11 +28,11 @@
         {% set type = table.types[column] %}
         {% do order.append((vault_value_text(vault_name(column), type, vault_settings().row_recipe) if vault_is_nested(type) else vault_name(column)) ~ ' desc nulls last') %}
     {% endfor %}
-    {{ return((order + [table.record_source] + (['_is_stored desc'] if load.late else [])) | join(', ')) }}
+    {{ return((order + ([] if table.tells_sources_apart else [table.record_source]) + (['_is_stored desc'] if load.late else [])) | join(', ')) }}
 {% endmacro %}
 
 {% macro vault_event_columns(table, load) %}
-    {% set columns = vault_delivered_columns(table, load) | reject('in', ['_is_new', '_is_tentative']) | list + ['_is_stored'] %}
+    {% set columns = vault_delivered_columns(table, load) | reject('in', ['_is_new', '_is_tentative', '_is_correction']) | list + ['_is_stored'] %}
     {{ return(columns + (['_is_tentative'] if table.has_tentative_deletes else []) + (['_is_opening'] if table.driving_key else [])) }}
 {% endmacro %}
 
@@ -74,7 +74,7 @@ events as (
         {{ 'inner join new_keys using (' ~ vault_names(scope) ~ ')' if is_widened }}
         union all
         select {{ vault_indent(vault_select(columns, vault_stored_values(table, load)), 4) }}
-        from stored
+        from {{ vault_uncorrected(table, load, rows) }}
         {{ 'where not ' ~ table.load_date ~ ' in (' ~ vault_instants(load.redated) | join(', ') ~ ')' if load.redated and table.history == 'all' }}
     ) as both_sides
 )
@@ -84,10 +84,14 @@ events as (
 {% macro vault_stored_values(table, load) %}
     {% set is_deleted = table.is_deleted if table.parents else 'false' %}
     {% set values = {
-        '_is_stored': 'true', '_is_bad': 'false', '_is_tentative': is_deleted, '_is_opening': 'not ' ~ is_deleted,
+        '_is_stored': 'true', '_is_bad': 'false', '_is_next_part': 'false', '_is_tentative': is_deleted, '_is_opening': 'not ' ~ is_deleted,
         '_vault_key': vault_null('string'), '_vault_hashes': vault_null('string'), '_vault_stored_hash': 'null',
     } %}
     {% do values.update({table.is_deleted: 'false'}) if not table.parents %}
+    {# Only its latest row is left, so a key of a replaced snapshot counts as having been there just before. #}
+    {% do values.update({table.load_date: vault_case([[
+        'not ' ~ is_deleted ~ ' and ' ~ table.load_date ~ ' in (' ~ vault_instants(load.redated) | join(', ') ~ ')', table.load_date ~ " - interval '0.000001' second"
+    ]], table.load_date)}) if load.redated and load.snapshots and table.history == 'latest' %}
     {% if table.parents and not load.late %}
         {% do values.update(_vault_stored_hash=table.hashdiff) %}
         {% for column in table.payload %}{% do values.update({column: vault_null(table.types[column])}) %}{% endfor %}

@@ -12,7 +12,7 @@ stored as (
 {{ name }} as (
     select {{ vault_broadcast(load, 'stored') if load.narrows }}{{ rows }}.*
     from {{ rows }}
-    left join stored
+    left join {{ vault_uncorrected(table, load, 'delivered') }}
         on {{ vault_same_parts(key, 'stored', rows) if load.by_parts else vault_same_key(key, 'stored', rows) }}
     {% if load.late %}
         -- An earlier sighting replaces a later one.
@@ -71,7 +71,7 @@ compared as (
         first_value(_vault_payload) over (partition by {{ key }} order by {{ date }}, {{ table.record_source }}, _vault_payload) as _vault_first_payload,
         min({{ date }}) over (partition by {{ key }}) as _vault_first_date
     from (select *, {{ hash }} as _vault_payload from {{ rows }}) as hashed
-    left join (select {{ key }}, {{ hash }} as _vault_stored_payload, {{ date }} as _vault_stored_date from stored) as known using ({{ key }})
+    left join (select {{ key }}, {{ hash }} as _vault_stored_payload, {{ date }} as _vault_stored_date from {{ vault_uncorrected(table, load, rows) }}) as known using ({{ key }})
 ),
     {% if table.errors %}
 judged as (
@@ -92,7 +92,7 @@ agreed as (
     select * from compared
     where {{ vault_assert(
         '_vault_payload <> coalesce(_vault_stored_payload, _vault_first_payload)',
-        vault_key_message(table, 'has two different payloads. Add what tells them apart to dependent_keys, or move the payload to a satellite.', '_vault_key')
+        vault_key_message(table, 'has two different payloads. Add what tells them apart to dependent_keys, or move the payload to a satellite. If the stored one is wrong, mend the source and run once with --vars "{vault_accept_corrections: true, vault_reread: true}".', '_vault_key')
     ) }}
 )
     {% endif %}

@@ -20,24 +20,28 @@
 {% endmacro %}
 
 {% macro vault_quarantine_conflicts(table, load, chain) %}
-    {% set fields = {'_vault_key': '_vault_key'} %}
-    {% for column in table.columns if column not in (table.hashdiff, table.member_no) %}
-        {% set type = table.types[column] %}
-        {% do fields.update({column: vault_value_text(vault_name(column), type, vault_settings().row_recipe) if type in ('binary', 'timestamp') else vault_name(column)}) %}
-    {% endfor %}
     {% set conflicts %}
 select
     {{ table.load_date }},
     {{ table.record_source }},
     _vault_hashes as key_hashes,
     {{ vault_message('key {} has rows that contradict each other, or belong to a set with a bad row.', ['_vault_key']) }} as reason,
-    {{ vault_sql('json', vault_struct(fields)) }} as source_row
+    {{ vault_row_as_json(table, ['_vault_key'] + table.columns | reject('in', (table.hashdiff, table.member_no)) | list) }} as source_row
 from ({{ vault_rejected_versions(table, load) if table.history else vault_rejected_relationships(table, load) }}) as rejected
     {% endset %}
     {% do vault_quarantine(vault_table(table.errors), vault_with(chain.ctes, [conflicts])) %}
 {% endmacro %}
 
-{# Lets an erasure find a key's rows in an error table. #}
-{% macro vault_key_hashes(columns) %}
-    {{ return("concat_ws(' ', " ~ vault_each(vault_hash_text('{}'), columns, ', ') ~ ')' if columns else "''") }}
+{% macro vault_row_as_json(table, columns, prefix='') %}
+    {% set fields = {} %}
+    {% for column in columns %}
+        {% set type, value = table.types.get(column), prefix ~ vault_name(column) %}
+        {% do fields.update({column: vault_value_text(value, type, vault_settings().row_recipe) if type in ('binary', 'timestamp') else value}) %}
+    {% endfor %}
+    {{ return(vault_sql('json', vault_struct(fields))) }}
+{% endmacro %}
+
+{# Lets an erasure find a key's rows in an error table, and among the withdrawn rows. #}
+{% macro vault_key_hashes(columns, prefix='') %}
+    {{ return("concat_ws(' ', " ~ vault_each(vault_hash_text(prefix ~ '{}'), columns, ', ') ~ ')' if columns else "''") }}
 {% endmacro %}

@@ -18,8 +18,7 @@
         {% do vault_quarantine_conflicts(table, load, chain) %}
     {% endif %}
     {% set actions, selects = {chain.rows: 'write'} if chain.rows else {}, [] %}
-    {% do actions.update(refusals='write') if chain.rows and 'absences' in table.steps %}
-    {% for step, action in ([['withdrawn', 'withdraw']] if chain.rows else []) + [['ghost', 'write']] %}
+    {% for step, action in ([['withdrawn', 'withdraw'], ['refusals', 'write']] if chain.rows else []) + [['ghost', 'write']] %}
         {% do vault_add_steps(chain, [step], table, load) %}
         {% do actions.update({step: action}) if chain.rows == step %}
     {% endfor %}
@@ -28,7 +27,12 @@
         {% do selects.append(vault_final_select(table.columns + marked | list, marked, rows)) %}
     {% endfor %}
     {% set query = vault_with(chain.ctes, selects) %}
+    {% set withdrawn = vault_keep_withdrawn_rows(table, chain, selects) if load.corrects else 0 %}
     {% do vault_execute(vault_merge(table, query) | trim if load.action == 'merge' else vault_insert(table, query), 'main') %}
+    {% do exceptions.warn(
+        table.name ~ ': corrections in ' ~ load.feeds.items() | selectattr('1.corrects') | map('first') | join(', ') ~ ' replaced ' ~ withdrawn
+        ~ (' stored rows' if withdrawn > 1 else ' stored row') ~ '. What was there is kept in ' ~ vault_withdrawn_rows() ~ '.'
+    ) if withdrawn %}
 {% endmacro %}
 
 {#  A sort makes Spark check every row before it opens a file: an error raised while it writes would

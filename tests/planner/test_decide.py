@@ -1,6 +1,10 @@
-"""What a load decides. A case is a series of runs, each with what the source then holds, as {day: rows}."""
+"""What a load decides. A case is a series of runs, each with what the source then holds, as {day: rows}.
+
+Rows are a number of them, or words such as "a1": the key a with the value 1.
+"""
 
 import copy
+import zlib
 
 import pytest
 
@@ -8,10 +12,19 @@ from tests.planner.macros import load_macros
 
 macros = load_macros()
 DAY, START = 86_400_000_000, macros.vault_start_of_time()
-FEED = {"feed": "erp.t", "date": "load_date", "has_load_date": True, "slices": "changes", "origins": [["id"]]}
+FEED = {
+    "feed": "erp.t",
+    "date": "load_date",
+    "has_load_date": True,
+    "slices": "changes",
+    "origins": [["id"]],
+    "summed": [["id", "string"]],
+}
 HUB = {"name": "t", "kind": "hub", "key": ["hk"], "ids": {"hk": "#0"}, "compared": {}, "ghost": {"hk": ["zero"]}}
 SATELLITE = HUB | {"kind": "satellite", "history": "all", "rereads_later_rows": True}
-SNAPSHOTS = SATELLITE | {"follows_snapshots": True, "feed": {"slices": "snapshots"}}
+SNAPSHOTS = SATELLITE | {"follows_snapshots": True, "feed": {"slices": "snapshots", "is_snapshot": True}}
+SETS, RANKED = SATELLITE | {"is_multi_active": True}, SATELLITE | {"deduplicates": True}
+UPSERTED = SATELLITE | {"feed": {"is_upserted": True}}
 WITH_CITY = {"ids": {"hk": "#0", "city": "city"}, "compared": {"city": "string"}, "feed": {"columns": ["city"]}}
 
 # The table, what the source holds in each run but the last, the last run, and what that must decide.
@@ -41,22 +54,64 @@ CASES = {
     "a pending rehash stops it": (HUB, [{1: 1}], {"source": {1: 1}, "edit": {"rehash": "mark"}}, {"refusal": "vault_rehash"}),
     "a NULL load date stops it": (HUB, [], {"source": {1: 1}, "undated": 2}, {"refusal": "2 rows whose load date is NULL"}),
     "snapshots minutes apart stop it": (SNAPSHOTS, [], {"source": {1: 1, 1.001: 1}}, {"refusal": "within ten minutes"}),
-    "a large snapshot is guarded": (SNAPSHOTS, [{1: 200}], {"source": {2: 1}}, {"narrows": False, "snapshots": {"dates": [2 * DAY], "rows": 1, "guarded_from": 2 * DAY}}),
-    "unless its deletes are accepted": (SNAPSHOTS, [{1: 200}], {"source": {2: 1}, "accept_deletes": ["erp.t"]}, {"snapshots": {"dates": [2 * DAY], "rows": 1, "guarded_from": None}}),
-    "a partly purged snapshot ends nothing": (SNAPSHOTS, [{1: 5}], {"source": {1: 3}}, {"snapshots": {"dates": [], "rows": 0, "guarded_from": None}}),
+    "a large snapshot is guarded": (SNAPSHOTS, [{1: 200}], {"source": {2: 1}}, {"narrows": False, "snapshots": {"dates": [2 * DAY], "guarded_from": 2 * DAY}}),
+    "unless its deletes are accepted": (SNAPSHOTS, [{1: 200}], {"source": {2: 1}, "accept_deletes": ["erp.t"]}, {"snapshots": {"dates": [2 * DAY], "guarded_from": None}}),
+    "a partly purged snapshot ends nothing": (SNAPSHOTS, [{1: 5}], {"source": {1: 3}}, {"action": "skip"}),
+    "a changed value is a correction": (SATELLITE, [{1: "a1 b1"}], {"source": {1: "a2 b1"}}, {"action": "merge", "corrects": True, "lost_until": None}),
+    "a hub only reads that day again": (HUB, [{1: "a1"}], {"source": {1: "b1"}}, {"reads": [[1, 1]], "corrects": False}),
+    "one row going and another coming is none": (SATELLITE, [{1: "a1"}], {"source": {1: "b1"}}, {"reads": [[1, 1]], "corrects": False, "lost_until": DAY}),
+    "a correction may come after the loss": (SATELLITE, [{1: "a1"}, {}], {"source": {1: "a2"}}, {"corrects": True, "lost_until": None}),
+    "and be taken back": (SATELLITE, [{1: "a1"}, {1: "a2"}], {"source": {1: "a1"}}, {"corrects": True}),
+    "new rows do not hide a loss": (SATELLITE, [{1: "a1", 3: "a1"}, {3: "b1 c1"}], {"source": {2: "a2", 3: "b1 c1"}}, {"lost_until": 3 * DAY}),
+    "a cut day is not read again": (SETS, [{1: "a1 a2"}], {"source": {1: "a2"}}, {"action": "skip"}),
+    "a changed set asks": (SETS, [{1: "a1"}], {"source": {1: "a2 a3"}}, {"refusal": "corrected set, or its next part"}),
+    "so does a new rival": (RANKED, [{1: "a1"}], {"source": {1: "a2"}}, {"refusal": "vault_accept_corrections: erp.t"}),
+    "and a snapshot with other keys": (SNAPSHOTS, [{1: "a1"}], {"source": {1: "b1"}}, {"refusal": "corrected snapshot"}),
+    "which may replace the former": (SNAPSHOTS, [{1: "a1"}], {"source": {1: "b1"}, "accept_corrections": ["erp.t"]}, {"redated": [DAY], "lost_until": None}),
+    "or be its next part": (SNAPSHOTS, [{1: "a1"}], {"source": {1: "b1"}, "edit": {"feed": SNAPSHOTS["feed"] | {"on_correction": "keep"}}}, {"corrects": False, "snapshots": {"dates": [], "guarded_from": None}}),
+    "on_correction: fail asks always": (SATELLITE | {"feed": {"on_correction": "fail"}}, [{1: "a1"}], {"source": {1: "a2"}}, {"refusal": "look up"}),
+    "upserts leave no gap": (UPSERTED, [{1: "a1", 3: "b1"}], {"source": {2: "a2", 4: "b2"}}, {"lost_until": None, "guards_order": True}),
+    "and a hub does not read their old days": (HUB | {"feed": {"is_upserted": True}}, [{1: "a1 b1"}], {"source": {1: "a1", 2: "b2"}}, {"reads": [[2, 2]]}),
+    "a date far ahead stops it": (HUB, [], {"source": {108: 1}}, {"refusal": "more than a week"}),
+    "a wider type reads all again": (HUB, [{1: 1}], {"source": {1: 1}, "edit": {"feed": {"summed": [["id", "bigint"]]}}}, {"reads": [[1, 1]]}),
+    "an added source column does not": (HUB, [{1: 1}], {"source": {1: 1}, "edit": {"feed": {"summed": [["id", "string"], ["city", "string"]]}}}, {"action": "skip"}),
     "an added column counts from the next day": (SATELLITE, [{1: 1, 2: 1}], {"source": {3: 1}, "edit": WITH_CITY}, {"blanked": {"city": [[START, 2 * DAY]]}}),
 }  # fmt: skip
 
 
-def decide(table, stored, source, edit=None, trusted=True, undated=0, **named):
+def scan(feed, progress, source, undated, read):
+    """What the scan step would find. `read` stands for vault_rows_read, and is brought up to date."""
+    slices, changes, summed = {}, {}, {"columns": feed["summed"], "hasher": "sum"}
+
+    def totals(rows):
+        return [len(rows), sum(zlib.crc32(row.encode()) for row in rows)]
+
+    for day, rows in source.items():
+        at, shown = int(day * DAY), {*rows.split()} if isinstance(rows, str) else None
+        count, checksum = totals(shown) if shown else (rows, rows)
+        slices[str(at)] = {"id": str(at), "from": at, "to": at, "rows": count, "sum": at * count}
+        slices[str(at)] |= {"checksum": checksum, "former": checksum}
+        before, shown = read.get(at, set()), shown or set()
+        replaced = {row for row in before - shown if row[0] in {new[0] for new in shown - before}}
+        changes[str(at)] = {"remembered": totals(before), "gained": totals(shown - before), "example": "key a"}
+        changes[str(at)] |= {"replaced": totals(replaced), "missing": bool(before - shown)}
+        changes[str(at)] |= {"missing_unreplaced": bool(before - shown - replaced)}
+        read[at] = before - replaced | shown
+        if isinstance(rows, int):  # too many to list: the first ones stay
+            had = next((s.get("remembered", [0])[0] for s in progress.get("slices", []) if s["from"] == at), 0)
+            changes[str(at)] |= {"remembered": [had, had], "gained": [max(0, rows - had)] * 2, "missing": rows < had}
+    comparison = macros.vault_comparison(progress.get("summed"), summed)
+    found = {"slices": slices, "undated": undated, "summed": summed, "comparison": comparison}
+    return found | {"changes": changes if "moments" in progress else {}}
+
+
+def decide(table, stored, read, source, edit=None, trusted=True, undated=0, **named):
     table = table | (edit or {})
-    table["feeds"] = {"erp.t": FEED | {"columns": []} | table.get("feed", {})}
-    dates = {int(day * DAY): rows for day, rows in (source or {}).items()}
-    slices = {
-        str(at): {"id": str(at), "from": at, "to": at, "rows": rows, "sum": at * rows} for at, rows in dates.items()
-    }
-    scans = {} if source is None else {"erp.t": {"slices": slices, "undated": undated}}
-    options = {"now": 100 * DAY, "clock": 1, "reread": [], "accept_gaps": [], "accept_deletes": []} | named
+    table["feeds"] = {"erp.t": (feed := FEED | {"columns": []} | table.get("feed", {}))}
+    progress = stored["state"].get("feeds", {}).get("erp.t", {})
+    scans = {} if source is None else {"erp.t": scan(feed, progress, source, undated, read)}
+    options = {"now": 100 * DAY, "clock": 1, "reread": [], "accept_gaps": [], "accept_deletes": []}
+    options |= {"accept_corrections": []} | named
     arguments = [table, stored | {"trusted": stored["trusted"] and trusted}, scans, options]
     before = copy.deepcopy(arguments)
     load = macros.vault_decide(*arguments)
@@ -67,11 +122,12 @@ def decide(table, stored, source, edit=None, trusted=True, undated=0, **named):
 @pytest.mark.parametrize(("table", "earlier", "last", "expected"), CASES.values(), ids=CASES)
 def test_decision(table, earlier, last, expected):
     stored = {"state": {}, "rows": 0, "trusted": False, "is_blank": True, "newest": None}
+    rows_read = {}
     for source in earlier:
-        load = decide(table, stored, source)
+        load = decide(table, stored, rows_read, source)
         rows = stored["rows"] + load["feeds"]["erp.t"]["rows"]
         stored = {"state": load["state"], "rows": rows, "trusted": True, "newest": load["state"]["newest"]}
-    load = decide(table, stored, **last)
+    load = decide(table, stored, rows_read, **last)
     if "refusal" in expected:
         assert expected["refusal"] in load["refusal"]
         return

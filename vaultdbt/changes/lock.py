@@ -183,7 +183,8 @@ def _dating(table: Loaded, stage: Stage) -> dict[str, Any]:
         return {}
     grouping = stage.snapshot_by.source_name if isinstance(stage.snapshot_by, Input) else stage.snapshot_by
     loaded_at = stage.loaded_at and stage.loaded_at.source_name.lower()
-    return {"delivery": stage.delivery, "loaded_at": loaded_at, "snapshot_by": grouping}
+    delivery = "changes" if stage.delivery == "upserts" else stage.delivery  # both give the same rows
+    return {"delivery": delivery, "loaded_at": loaded_at, "snapshot_by": grouping}
 
 
 def moment_text(moment: datetime | None) -> str | None:

@@ -48,6 +48,8 @@ def delivery_of(table: SourceTable) -> dict[str, Any]:
             name = FreeNames(column.name for column in table.columns).take("_loaded_at")
             derived = {"type": "timestamp", "sql": expressions.from_epoch_millis(load_date.name)}
             settings = {"loaded_at": name, "derived": {name: derived}}
+        if load_date.name.lower() == "_fivetran_synced" and not _present(table, ("_fivetran_active",)):
+            settings["delivery"] = "upserts"
         if positions := _present(table, _LOG_POSITIONS):
             settings["sequence_by"] = positions[0].name
     deletes = [

@@ -21,6 +21,7 @@ from vaultdbt.resolve.tables import (
 
 _DELIVERIES = {
     "changes": "Each delivery holds new and changed rows.",
+    "upserts": "It holds the latest row of each key.",
     "snapshot": "Each delivery is a full snapshot, so a missing key counts as deleted.",
     "change_feed": "It is read through Delta's change feed.",
 }

@@ -10,6 +10,8 @@ from vaultdbt.model.settings import BadRows, Caching, Constraints, Settings, Vie
 # A list of names, or a mapping from each name to something more: its type, its hub or its source column.
 Names = list[str] | dict[str, str]
 Period = Literal["hour", "day", "week", "month", "year"]
+Delivery = Literal["changes", "upserts", "snapshot", "change_feed"]
+OnCorrection = Literal["replace", "keep", "fail"]
 
 
 @dataclass
@@ -64,7 +66,9 @@ class Link(Stored):
     hubs: Names = key("the hubs that it joins, or role: hub.", list, required=True)
     dependent_keys: Names = key("Further key columns, or name: type to store them typed.", list)
     driving_key: list[str] = key("The hubs, roles and dependent keys that have one relationship at a time.", list)
-    effectivity: bool | list[str] | None = key("Track when relationships hold; a list picks the tables to follow.")
+    effectivity: bool | list[str] | None = key(
+        "Track when relationships hold; a list picks the tables to follow. Default: if a table has deletes."
+    )
     views: list[ViewKind] = key("Views across all of its satellites.", list)
 
 
@@ -121,8 +125,10 @@ class Table(Built):
     satellites: dict[str, Satellite] = key("The satellites that it feeds.", dict)
     references: dict[str, dict[str, str]] = key("Reference table: {column: source column}, where they differ.", dict)
     loaded_at: str | None = key("The load date's column. Default: the start of the run.")
-    delivery: Literal["changes", "snapshot", "change_feed"] = key("What one delivery holds.", "changes")
-    snapshot_by: str | None = key("A column, `hour` or `day`: rows that share it are one snapshot.")
+    delivery: Delivery = key("What one delivery holds.", "changes")
+    snapshot_by: str | None = key("A column, `hour` or `day`: rows that share it are one snapshot, or one set.")
+    on_correction: OnCorrection | None = key("What a load does when the source has changed rows that it read.")
+    append_only: bool = key("Rows are only ever added, so loads need not look for changed ones.", False)
     deleted_when: str | None = key("SQL condition: the row announces a delete.")
     sequence_by: str | None = key("Orders one key's rows within a load date; all are kept.")
     deduplicate_by: str | Deduplication | None = key("Of one key's rows in a load date, the greatest wins.")
@@ -130,7 +136,7 @@ class Table(Built):
     key_prefix: str | None = key("Overrides the source's.")
     where: str | None = key("SQL condition: only these rows are read.")
     on_bad_rows: BadRows | None = key("Fail the load, or put such rows in an error table.")
-    stage: Caching | None = key("A view, or an append-only copy that outlives the source.")
+    stage: Caching | None = key("A view, or a copy that outlives the source.")
     identifier: str | None = key("The table's real name.")
     schema: str | None = key("The table's schema, if not the source's.")
     ref: str | None = key("Read this dbt model or seed.")

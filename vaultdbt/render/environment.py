@@ -8,7 +8,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, TemplateError
 
 from vaultdbt.problems import UserError
-from vaultdbt.render import escaping, keys, steps
+from vaultdbt.render import escaping, keys, source_changes, steps
 from vaultdbt.resolve.reserved import is_bare
 from vaultdbt.resolve.tables import Vault
 
@@ -50,6 +50,7 @@ class Templates:
             recipe=vault.recipe,
             keys=keys,
             steps=steps,
+            source_changes=source_changes,
         )
 
     def render(self, name: str, **context: Any) -> str:

@@ -10,7 +10,8 @@ from datetime import UTC, datetime, timedelta
 from functools import cache
 from typing import Any
 
-from vaultdbt.render import keys, steps
+from vaultdbt.render import keys, source_changes, steps
+from vaultdbt.render.sources import file_reader
 from vaultdbt.resolve import tables
 from vaultdbt.resolve.recipes import Recipe
 from vaultdbt.resolve.tables import KeyedTable, Loaded, Mapping, Stage, Table, Vault, VersionedTable
@@ -32,6 +33,13 @@ class Describer:
         self.feeds_behind = cache(self._feeds_behind)
         self.stage_scrubs: dict[str, list[Meta]] = defaultdict(list)
         self.described: set[tuple[str, str]] = set()  # each stage and column by which a satellite is keyed
+        self.rivalries: dict[str, list[Meta]] = defaultdict(list)  # by cached stage
+        for loaded in (table for table in vault.tables.values() if isinstance(table, Loaded)):
+            for mapping in loaded.mappings:
+                if mapping.stage.cached and mapping.stage.delivery != "change_feed":
+                    rivalry = source_changes.rivalry(loaded, mapping, self.naming.is_deleted)
+                    if rivalry["payload"] and rivalry not in self.rivalries[mapping.stage.name]:
+                        self.rivalries[mapping.stage.name].append(rivalry)
         for table in (table for table in vault.tables.values() if isinstance(table, VersionedTable)):
             for mapping in table.mappings:
                 self.described.add((mapping.stage.name, mapping.values[table.key[0]]))
@@ -68,9 +76,12 @@ class Describer:
 
     def _stage(self, stage: Stage) -> Meta:
         origin, date = stage.origin, stage.source_date
+        declared = [column.source_name for column in stage.inputs if not column.sql]
         return {
             "feed": stage.feed_name,
             "source": origin.source,
+            "file": origin.file
+            and {"path": origin.file, "reader": file_reader(origin.file, "{}"), "columns": declared},
             "origin": None if origin.sql else [origin.ref] if origin.ref else [origin.dbt_source, origin.dbt_name],
             "reads_feeds": sorted(self.feeds_behind(stage.name) - {stage.feed_name}),  # however indirectly
             "date": stage.date_column,
@@ -78,6 +89,15 @@ class Describer:
             "source_date": date and [date.name, date.type],
             "slices": "grouped" if stage.snapshot_by else "snapshots" if stage.delivery == "snapshot" else "changes",
             "follows_change_feed": stage.delivery == "change_feed",
+            "is_snapshot": stage.delivery == "snapshot",
+            "is_upserted": stage.delivery == "upserts",
+            "is_append_only": source_changes.is_append_only(stage),
+            "is_grouped_by_clock": isinstance(stage.snapshot_by, str),
+            "marks_sets": stage.marks_sets,
+            "is_steady": source_changes.is_steady(stage),
+            "summed": source_changes.summed_columns(stage, self.naming.is_deleted),
+            "lenient": list(source_changes.lenient_columns(stage)),
+            "on_correction": stage.on_correction,
             "has_deletes": stage.has_deletes,
             "sequence": stage.sequence and stage.sequence.name,
             "record_source_text": stage.record_source,
@@ -93,10 +113,12 @@ class Describer:
     def _cached_stage(self, stage: Stage) -> Meta:
         raw_row = ["source_row"] if stage.errors else []  # `bad_row` keeps its mark, or the row would be loaded
         return {
-            "steps": ["copied"],
+            "steps": ["delivered_once", "former_rows", "corrections", "copied"],
+            "rivalries": self.rivalries[stage.name],
             "where": stage.where,
             "inputs": [found.name for found in stage.inputs],
             "change_columns": [c.name for c in stage.inputs if c.source_name.startswith(("_change_type", "_commit_"))],
+            "hash_keys": stage.names("hash_key"),
             "hash_columns": stage.names("hash_key") + [key.shown_as for key in stage.hashes if key.shown_as],
             "scrubs": [{**scrub, "columns": scrub["columns"] + raw_row} for scrub in self.stage_scrubs[stage.name]],
         }
@@ -134,6 +156,7 @@ class Describer:
             # The stage column of each column that has another name there, or null if the source table lacks it.
             "columns": {name: source for name, source in (link | sources).items() if source != name},
             "has_key": keys.has_key(table, mapping),
+            "named_by": mapping.all_parts,  # the stage columns that name a key in messages
             "is_whole": mapping.stage.has_deletes and (link or table.kind == "link") and keys.is_whole(mapping),
             "steps": versioned and steps.mapping_steps(versioned, mapping.stage),
             "rank": rank and {"column": rank[0].name, "order": rank[1], "working": steps.rank_column(rank[0])},
@@ -192,6 +215,8 @@ class Describer:
             "driving_key": table.driving_key,
             "is_multi_active": table.multi_active,
             "is_sequenced": bool(table.sequence_type),
+            "tells_sources_apart": self.naming.record_source in table.primary_key,
+            "follows_whole_link": table.follows_whole_link,
             "deduplicates": table.deduplicates,
             "follows_snapshots": table.follows_snapshots,
             "infers_deletes": table.infers_deletes,

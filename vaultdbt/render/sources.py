@@ -47,7 +47,7 @@ def stage_sources(vault: Vault) -> list[Source]:
         )
         notes = {column.name: column.description for column in stage.columns}
         columns = tuple(Column(c.source_name, c.type, description=notes[c.name]) for c in stage.inputs if not c.sql)
-        table = SourceTable(origin.dbt_name, origin.identifier, origin.description, columns, _file_reader(stage))
+        table = SourceTable(origin.dbt_name, origin.identifier, origin.description, columns, _location(stage))
         sources.setdefault(source.name, source).tables.append(table)
     return list(sources.values())
 
@@ -69,10 +69,15 @@ def _var(name: str, default: str) -> str:
     return f"{{{{ var('{name}', {default}) }}}}"
 
 
-def _file_reader(stage: Stage) -> str | None:
+def _location(stage: Stage) -> str | None:
     if not stage.origin.file:
         return None
     path = "'" + stage.origin.file.replace("'", "''").replace("$", "$$") + "'"
-    if ".parquet" in PurePosixPath(stage.origin.file.lower()).suffixes:
+    return file_reader(stage.origin.file, path)
+
+
+def file_reader(file: str, path: str) -> str:
+    """How DuckDB reads a file of this kind. `path` is SQL."""
+    if ".parquet" in PurePosixPath(file.lower()).suffixes:
         return f"read_parquet({path}, union_by_name = true)"
     return f"read_csv({path}, {CSV_OPTIONS}, union_by_name = true, comment = '')"  # a leading # is data

@@ -39,8 +39,15 @@ def keyed_parts(table: KeyedTable, mapping: Mapping, recipe: Recipe) -> dict[str
 
 def versioned_steps(table: VersionedTable) -> list[str]:
     return chosen(
+        inherited=table.follows_whole_link,
         events=True,
+        continued=table.multi_active,
         hashdiffs=True,
+        accounted=table.payload
+        and not table.deduplicates
+        and not table.errors
+        or table.multi_active
+        and not table.deduplicates,
         judged=table.sets_rows_aside,
         standing=table.has_tentative_deletes or (table.multi_active and table.takes_deletes_from(*table.stages)),
         sets=table.multi_active,

@@ -43,7 +43,7 @@ def add_satellites(context: Context, entities: Entities, mappings: Mappings) -> 
     for link_name in entities.broken:
         satellites.broken.add(context.namer.column(context.naming.effectivity, name=link_name))
     for link in entities.links.values():
-        if link.driving_key or link.section.effectivity:
+        if _has_effectivity(link, mappings):
             name = context.namer.column(context.naming.effectivity, name=link.name)
             if name in satellites.by_name:
                 context.problems.add(link.name, f"the effectivity of '{link.name}' needs the satellite name '{name}'.")
@@ -59,6 +59,13 @@ def add_satellites(context: Context, entities: Entities, mappings: Mappings) -> 
             table = _add(context, mappings, name, section, link, drafts, link.driving_key, link.name)
             satellites.by_name[name] = satellites.effectivity[link.table] = table
     return satellites
+
+
+def _has_effectivity(link: Relation, mappings: Mappings) -> bool:
+    if link.driving_key or link.section.effectivity is not None:
+        return bool(link.driving_key or link.section.effectivity)
+    stages = (mappings.stages[draft.builder.feed_name] for draft in mappings.keyed[link.name])
+    return any(stage.has_deletes or stage.delivery == "snapshot" for stage in stages)
 
 
 def _former_effectivity(context: Context, link: Relation) -> str | None:
@@ -135,6 +142,8 @@ def _add(
     if owner.has_ghost or not has_ghost:  # else its ghost would have no parent
         foreign.append((parent.name, owner.key, owner.name, owner.key))
     primary = [column.name for column in keys + instant]
+    if section.record_tracking and len({draft.builder.feed_name for draft in drafts}) > 1:
+        primary.append(context.naming.record_source)  # two tables can deliver at one moment
     link = None
     if isinstance(parent, Relation):
         hub_keys, dependent_keys = tuple(parent.role_keys.values()), tuple(parent.dependent_keys)
@@ -156,8 +165,9 @@ def _add(
         sequence_type=sequence,
         effective_from=_business_time(context, section, payload),
         link=link,
+        follows_whole_link=bool(effectivity_of) and not driving_key and len(drafts) == len(mappings.keyed[parent.name]),
     )
-    if driving_key or table.resolves_deletes:
+    if driving_key or table.resolves_deletes or table.follows_whole_link:
         table = replace(table, reads=(*table.reads, owner.name))
     _check_feeds(context, table, written, bool(effectivity_of))
     return context.add(table, written)
@@ -208,7 +218,8 @@ def _check_feeds(context: Context, table: VersionedTable, written: str, is_effec
     stages = table.stages
     if table.follows_snapshots and len(stages) > 1:
         snapshot = next(stage.feed_name for stage in stages if stage.delivery == "snapshot")
-        remedy = f"Pick the tables to follow: 'effectivity: [{snapshot}]'." if is_effectivity else "Give it its own."
+        choice = f"Say whose deletes count with 'effectivity: [{snapshot}]', or that none do with 'effectivity: false'."
+        remedy = choice if is_effectivity else "Give it its own."
         context.problems.add(
             written,
             f"the snapshot {snapshot} must be the only feed of {table.name}, or it would end the keys "

@@ -7,6 +7,7 @@ from vaultdbt.model import spec
 from vaultdbt.model.types import can_be_key, is_nested
 from vaultdbt.resolve.context import Context
 from vaultdbt.resolve.entities import Entity
+from vaultdbt.resolve.expressions import dependencies_of
 from vaultdbt.resolve.names import (
     FreeNames,
     check_column_name,
@@ -107,6 +108,7 @@ class StageBuilder:
         cached = table.delivery == "change_feed" or (table.stage or context.settings.defaults.stage) == "cached"
         loaded_at = self._loaded_at()
         snapshot_by = self._snapshot_by()
+        looks_up = table.sql or table.ref or self.source.layer == "business"
         date_column = "arrived_at" if snapshot_by else context.naming.load_date if loaded_at or cached else None
         ranking = table.deduplicate_by
         ranking = spec.Deduplication(ranking) if isinstance(ranking, str) else ranking
@@ -129,6 +131,9 @@ class StageBuilder:
             prefixes=tuple(self.prefixes.values()),
             hashes=tuple(self.hashes.values()),
             delivery=table.delivery,
+            on_correction=table.on_correction or ("fail" if looks_up else None),
+            append_only=table.append_only,
+            marks_sets=bool(table.snapshot_by),
             loaded_at=loaded_at,
             date_column=date_column,
             snapshot_by=snapshot_by,
@@ -156,8 +161,10 @@ class StageBuilder:
         readers = [given for given in (table.ref, table.sql, table.identifier or table.schema or table.file) if given]
         if len(readers) > 1:
             self.problems.add(readers[1], "a table reads one thing: a 'ref', an 'sql' query, or a source table.")
-        if table.snapshot_by and not (table.delivery == "snapshot" and table.loaded_at):
-            self.problems.add(table.snapshot_by, "'snapshot_by' needs 'delivery: snapshot' and a 'loaded_at' column.")
+        if table.snapshot_by and not (table.delivery in ("snapshot", "changes") and table.loaded_at):
+            self.problems.add(table.snapshot_by, "'snapshot_by' needs a 'loaded_at' column, and snapshots or changes.")
+        if table.append_only and table.delivery == "upserts":
+            self.problems.add(self.table_name, f"{self.feed_name} has upserts, so it cannot be 'append_only'.")
         if table.delivery == "change_feed" and table.sql:
             self.problems.add(table.sql, "a change feed comes from a table; a query has none.")
         if table.delivery == "change_feed" and table.loaded_at not in (None, "_commit_timestamp"):
@@ -168,10 +175,14 @@ class StageBuilder:
         found = self.input(name, "'loaded_at'")
         if found and found.type not in ("timestamp", "timestamp_ntz", "date", "string"):
             self.problems.add(name, f"'loaded_at' needs a timestamp or date, and '{name}' is a {found.type}.")
+        if found and found.sql and dependencies_of(found.sql).reads_clock and not dependencies_of(found.sql).columns:
+            self.problems.add(name, f"'{name}' moves with the clock. Remove 'loaded_at', and each run dates its rows.")
         return found
 
     def _snapshot_by(self) -> Input | Literal["hour", "day"] | None:
         name = self.table.snapshot_by
+        if name and self.table.delivery == "changes" and name.lower() == (self.table.loaded_at or "").lower():
+            return None  # each load date is a delivery anyway
         if name in ("hour", "day") and name not in self.inputs:
             return "hour" if name == "hour" else "day"
         return self._ordering(name, "'snapshot_by'")
@@ -206,7 +217,7 @@ class StageBuilder:
         columns = [Column("row_hash", "binary", "audit", "Tells delivered rows apart.")] if cached else []
         if date_column:
             columns.append(Column(date_column, "timestamp", "audit"))
-        if table.snapshot_by:
+        if date_column == "arrived_at":
             columns.append(Column("snapshot_id", "string", "audit"))
         columns.append(Column(context.naming.record_source, "string", "audit"))
         if table.deleted_when or table.delivery == "change_feed":

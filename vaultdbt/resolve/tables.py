@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any, ClassVar, Literal
 
 from vaultdbt.model.settings import Layer, Naming, PersonalData
+from vaultdbt.model.spec import Delivery, OnCorrection
 from vaultdbt.resolve.recipes import Recipe
 
 Purpose = Literal["hash_key", "key", "payload", "audit"]
@@ -135,7 +136,10 @@ class Stage(Table):
     parts: tuple[KeyPart, ...]
     prefixes: tuple[KeyPrefix, ...]
     hashes: tuple[HashKey, ...]
-    delivery: Literal["changes", "snapshot", "change_feed"]
+    delivery: Delivery
+    on_correction: OnCorrection | None  # without it, a correction that has one reading replaces the stored row
+    append_only: bool
+    marks_sets: bool  # the model says which rows form one multi-active set
     loaded_at: Input | None
     date_column: str | None  # the stage column that says when a row arrived
     snapshot_by: Input | Literal["hour", "day"] | None
@@ -222,6 +226,7 @@ class VersionedTable(Loaded):
     sequence_type: str | None = None
     effective_from: str | None = None
     link: LinkShape | None = None
+    follows_whole_link: bool = False  # an effectivity satellite without a driving key, for all of its link's tables
 
     @property
     def takes_deletes(self) -> bool:

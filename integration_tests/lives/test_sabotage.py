@@ -1,0 +1,30 @@
+"""The life test notices when the handling of changed sources is broken on purpose."""
+
+import pytest
+
+from integration_tests.lives.drawing import Step, draw_lives
+from integration_tests.lives.playing import Life
+
+# The source table to play beside `plain`, a macro file, and the text to replace in it.
+SABOTAGE = {
+    "contents are not summed": ("paid", "rows_read.sql", "{% for column in summed %}", "{% for column in [] %}"),
+    "new rows hide a loss": ("paid", "slices.sql", "if misses_rows or slice.whole", "if slice.whole"),
+    "what is left of a set is a version": ("sets", "steps/corrections.sql", "{% if needs_whole %}", "{% if false %}"),
+    "a repeated first part is forgotten": ("parts", "steps/corrections.sql", "from {{ rows }} where _is_next_part", "from {{ rows }} where false"),
+    "a corrected snapshot keeps its keys": ("snapshot", "planner/corrections.sql", "snapshots.append(slice.from) if feed.is_snapshot", "snapshots"),
+}  # fmt: skip
+
+
+@pytest.mark.engines("duckdb")
+@pytest.mark.parametrize("fault", SABOTAGE)
+def test_sabotage_is_caught(project, fault):
+    table, file, old, new = SABOTAGE[fault]
+    life = Life(project, only=("plain", table))
+    (path,) = (project.folder / "macros").rglob(file)
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
+    with pytest.raises(AssertionError):
+        life.play(
+            draw_lives(300, 0), [Step(upheaval, "none", 0) for upheaval in ("none", "none", "cut", "none", "none")]
+        )
+    assert life.counts["none"] > 2  # the first run had nothing to get wrong

@@ -1,0 +1,59 @@
+{# What a correction takes out of a table is kept, as JSON, in one table for the whole vault. #}
+
+{% macro vault_withdrawn_rows() %}
+    {{ return(vault_own_table(
+        'vault_withdrawn_rows', 'table_name string, reason string, withdrawn_at timestamp, load_date timestamp, key_hashes string, stored_row string'
+    )) }}
+{% endmacro %}
+
+{# The hash keys that say whose data a row is. They are kept whether or not a column is marked as personal yet. #}
+{% macro vault_owner_columns(table) %}
+    {{ return(table.hash_keys or (table.link.hub_keys if table.link else table.key if table.is_hashed and table.history else [])) }}
+{% endmacro %}
+
+{# Blanks the rows of a key, and returns how many. Only those of the `spared` tables stay, so a rename hides none. #}
+{% macro vault_erase_withdrawn_rows(hash, spared) %}
+    {% set names = ["''"] %}
+    {% for name in spared %}{% do names.append(vault_text(name)) %}{% endfor %}
+    {% set is_held = 'stored_row is not null and instr(key_hashes, ' ~ vault_text(hash) ~ ') > 0 and table_name not in (' ~ names | join(', ') ~ ')' %}
+    {% set count = vault_count('select 1 from ' ~ vault_withdrawn_rows() ~ ' where ' ~ is_held) %}
+    {% do vault_execute('update ' ~ vault_withdrawn_rows() ~ ' set stored_row = null where ' ~ is_held) if count %}
+    {% do vault_commit() %}
+    {{ return(count) }}
+{% endmacro %}
+
+{# Adds a hub's new hashes to the old ones, so that an erasure still finds the rows. `rehashed` has both. #}
+{% macro vault_rehash_withdrawn_rows(hub, rehashed) %}
+    {% set old_hashes = "(select distinct key_hashes, " ~ vault_sql('words', 'key_hashes') ~ ' as words from ' ~ vault_withdrawn_rows() ~ ') as held' %}
+    {% do vault_execute(
+        'merge into ' ~ vault_withdrawn_rows() ~ ' as stored using (select key_hashes, ' ~ vault_sql('joined', 'array_agg(distinct ' ~ vault_hash_text(hub.key[0]) ~ ')', "' '")
+        ~ ' as added from (' ~ vault_sql('row_per_item', old_hashes, 'words', 'word') ~ ') as old inner join (select ' ~ hub.key[0] ~ ', _vault_old_text from ' ~ rehashed
+        ~ ") as new on word = _vault_old_text group by key_hashes) as change on stored.key_hashes = change.key_hashes when matched then update set key_hashes = concat_ws(' ', stored.key_hashes, added)"
+    ) if vault_count(vault_withdrawn_rows()) %}
+{% endmacro %}
+
+{# Copies the stored rows that a write is about to remove or change, and returns how many. It comes first, so a crash loses none. #}
+{% macro vault_keep_withdrawn_rows(table, chain, selects) %}
+    {% set types = {} %}
+    {% for column in table.columns if column not in (table.hashdiff, table.member_no) %}{% do types.update({column: table.types[column]}) %}{% endfor %}
+    {% set content = vault_row_hash(types) %}
+    {% set changes = 'select ' ~ vault_names(table.primary_key) ~ ', _vault_action, ' ~ content ~ ' as _vault_content from (' ~ selects | join(' union all ') ~ ') as written' %}
+    {% set rows %}
+        select stored.* from (select *, {{ content }} as _vault_content from {{ table.relation }}) as stored
+        inner join ({{ changes }}) as change on {{ vault_same_key(table.primary_key) }}
+        where change._vault_action = 'withdraw' or change._vault_content <> stored._vault_content
+    {% endset %}
+    {% set rows = 'select * from corrections' if table.kind == 'stage' else rows %}
+    {% set at, owners = vault_instant(vault_clock()), vault_owner_columns(table) %}
+    {% set copy %}
+        select
+            {{ vault_text(table.name) }}, 'correction', {{ at }}, withdrawn.{{ table.date }},
+            {{ vault_key_hashes(owners | list, 'link.' if table.link else 'withdrawn.') }},
+            {{ vault_row_as_json(table, table.columns, 'withdrawn.') }}
+        from ({{ rows }}) as withdrawn
+        {{ 'left join ' ~ ref(table.link.table) ~ ' as link on ' ~ vault_same_key(table.key, 'link', 'withdrawn') if table.link and owners }}
+    {% endset %}
+    {% do vault_protect_personal_columns({'relation': vault_withdrawn_rows(), 'personal': ['stored_row'], 'types': {'stored_row': 'string'}}) if table.personal and vault_on_databricks() %}
+    {% do vault_execute('insert into ' ~ vault_withdrawn_rows() ~ '\n' ~ vault_with(chain.ctes, [copy])) %}
+    {{ return(vault_count('select 1 from ' ~ vault_withdrawn_rows() ~ ' where table_name = ' ~ vault_text(table.name) ~ ' and withdrawn_at = ' ~ at)) }}
+{% endmacro %}

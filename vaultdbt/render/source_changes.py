@@ -1,0 +1,70 @@
+"""What a load must know to notice that a source's rows have changed, and which of them are rivals."""
+
+from typing import Any
+
+from vaultdbt.render import keys
+from vaultdbt.resolve.expressions import dependencies_of
+from vaultdbt.resolve.tables import Loaded, Mapping, Stage, VersionedTable
+
+
+def summed_columns(stage: Stage, is_deleted: str) -> list[list[str]]:
+    """The stage columns in a row's checksum, as [name, type] and any SQL.
+
+    A computed column stays out if the source columns behind it are in, so that an edit of its SQL is no correction.
+    It also stays out if it can change by itself.
+    """
+    declared = {column.source_name.lower() for column in stage.inputs if not column.sql}
+
+    def reads_more(sql: str) -> bool:
+        needs = dependencies_of(sql)
+        return not needs.can_move and not (needs.columns or set()) <= declared
+
+    summed = [[column.name, column.type] for column in stage.inputs if not column.sql]
+    summed += [
+        [column.name, column.type, column.sql] for column in stage.inputs if column.sql and reads_more(column.sql)
+    ]
+    if stage.deleted_when and reads_more(stage.deleted_when):
+        summed.append([is_deleted, "boolean", stage.deleted_when])
+    return summed + ([["source_row", "string"]] if stage.errors else [])
+
+
+def lenient_columns(stage: Stage) -> dict[str, str]:
+    """The summed columns whose conversion can fail, with their names in the source. See `vault_lenient_values`."""
+    if stage.cached or stage.errors or is_append_only(stage):  # these convert all, convert leniently, or sum nothing
+        return {}
+    summed = {column[0] for column in summed_columns(stage, "")}
+    converted = (column for column in stage.inputs if column.type != "string" and column != stage.loaded_at)
+    return {column.name: column.source_name for column in converted if column.name in summed}
+
+
+def is_append_only(stage: Stage) -> bool:
+    """Whether no row that was read can change. Rows that are dated by the run are new each time."""
+    return stage.append_only or stage.delivery == "change_feed" or not stage.loaded_at
+
+
+def is_steady(stage: Stage) -> bool:
+    """Whether its rows can change only if the one table that it reads does."""
+    expressions = [stage.where, stage.loaded_at and stage.loaded_at.sql]
+    return not stage.origin.sql and not any(dependencies_of(sql).can_move for sql in expressions if sql)
+
+
+def rivalry(table: Loaded, mapping: Mapping, is_deleted: str) -> dict[str, Any]:
+    """Tells a cached stage which of its rows one of its tables could not load side by side.
+
+    Rows are rivals if they meet `where`, and share `key` and their load date. They contradict each other if they differ
+    in `payload`. In a set, or under `deduplicate_by`, they need not: `has_two_readings`.
+    """
+    stage, versioned = mapping.stage, table if isinstance(table, VersionedTable) else None
+    key = [mapping.values[column] for column in table.key]
+    payload = [mapping.values[c.name] for c in table.payload if c.name in mapping.values and not c.ignored]
+    if versioned and versioned.driving_key:
+        key, payload = [keys.link_columns(versioned, mapping)[column] for column in versioned.driving_key], key
+    takes_deletes = bool(versioned and versioned.takes_deletes_from(stage))
+    return {
+        "key": key + ([stage.sequence.name] if versioned and versioned.sequence_type and stage.sequence else []),
+        "payload": payload + ([is_deleted] if takes_deletes else []),
+        "where": keys.has_key(table, mapping)
+        + (f" and not {is_deleted}" if stage.has_deletes and not takes_deletes else ""),
+        "named_by": mapping.all_parts,
+        "has_two_readings": bool(versioned and (versioned.multi_active or versioned.rank_of(stage))),
+    }
