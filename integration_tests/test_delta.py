@@ -244,14 +244,14 @@ def test_a_load_scans_each_feed_a_fixed_number_of_times(project):
         (merge,) = [sql for sql, _ in project.engine.wire.log if re.match(rf"merge into \S+`{table}`", sql)]
         rows = re.search(r"using \((.*)\) as change", merge, re.S)[1]
         plan = project.engine.run(f"explain {rows}")[0][0]
-        assert 1 <= len(re.findall(r"FileScan \S+ \S+feed_1\[", plan)) <= (7 if table == "sat_a" else 2), table
+        assert 1 <= len(re.findall(r"FileScan \S+ \S+feed_1\[", plan)) <= (8 if table == "sat_a" else 3), table
 
 
 @pytest.mark.engines("spark")
-def test_a_run_sends_three_statements_a_model_at_most_and_one_if_idle(project):
+def test_a_run_sends_four_statements_a_model_at_most_and_two_if_idle(project):
     shop.loaded(project, 1)
     log = project.engine.wire.log
-    for days, most in (([2], 3), ([], 1)):
+    for days, most in (([2], 4), ([], 2)):
         shop.deliver(project, *days)
         log.clear()
         models = project.dbt("run", "--threads", "4").statuses

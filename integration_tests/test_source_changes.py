@@ -99,7 +99,7 @@ def test_an_erasure_reaches_withdrawn_rows_also_after_a_rehash(project):
     project.dbt("run")
     project.define(model | {"settings": {"hashing": {"algorithm": "md5"}}}, "--rehash")
     project.cli("rehash", str(project.folder))
-    project.cli("erase", "person", "A", "--yes", "--project", str(project.folder))
+    project.cli("erase", "person", "A", "--yes", "--project-dir", str(project.folder))
     kept = [row for (row,) in project.sql("select stored_row from $vault_withdrawn_rows")]
     assert len(kept) == 2 and None in kept and '"Bob"' in next(filter(None, kept))
 

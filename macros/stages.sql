@@ -40,13 +40,22 @@
     {{ return(value if value == alias else value ~ ' as ' ~ alias) }}
 {% endmacro %}
 
-{#  The values that a load hashes to notice changed rows, where a conversion could fail. Here one that does not fit is NULL,
-    so that it stops only the tables that store it. #}
-{% macro vault_lenient_values(origin, columns) %}
-    {% if not execute %}{{ return('') }}{% endif %}
-    {% set fields = [] %}
-    {% for name, column in columns.items() %}{% do fields.append(vault_sql('field', vault_name(name), vault_value(dict(origin, feed=none), column))) %}{% endfor %}
-    {{ return(vault_indent(vault_call(vault_sql('struct'), fields), 8)) }}
+{#  More items for a select list: a second copy of each column that is converted, in which a value that does not fit is NULL.
+    Loads hash the copy to notice changed rows, so such a value stops only the tables that store it. #}
+{% macro vault_lenient_copies(origin, indent, with_values=false) %}
+    {% set items = [''] %}
+    {% for column, type in origin.get('declared', {}).items() %}
+        {% do items.append((vault_cast(column, type) ~ ' as ' if with_values else '') ~ '_vault_lenient_' ~ loop.index) if type != 'string' and column not in origin.exact %}
+    {% endfor %}
+    {{ return(items | join(',\n' ~ ' ' * indent)) }}
+{% endmacro %}
+
+{# The copies that a stage has now. One that has just run knows them from its own SQL. #}
+{% macro vault_lenient_columns(stage) %}
+    {% set cache = vault_cache('lenient') %}
+    {% set text = compiled_code if model.name == stage else cache.get(stage) or vault_describe(ref(stage)) | join(' ') %}
+    {% do cache.update({stage: text}) %}
+    {{ return(modules.re.findall('_vault_lenient_[0-9]+', text)) }}
 {% endmacro %}
 
 {# Why a row's first bad value does not fit, or NULL. #}

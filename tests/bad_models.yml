@@ -42,7 +42,7 @@
 - edit: ["loaded_at: loaded", "loaded_at: total"]
   error: "'loaded_at' needs a timestamp or date, and 'total' is a int."
 - edit: ["loaded_at: loaded", "delivery: snapshots"]
-  error: "12:19: 'delivery' must be 'changes', 'snapshot', 'change_feed', not 'snapshots'. Did you mean 'snapshot'?"
+  error: "12:19: 'delivery' must be 'changes', 'upserts', 'snapshot', 'change_feed', not 'snapshots'. Did you mean 'snapshot'?"
 - edit: ["driving_key: order", "driving_key: [order, customer]"]
   error: "a driving key needs at least one hub, and must leave out part of the link."
 - edit: ["[order, customer], d", "[order, order], d"]

@@ -18,6 +18,7 @@ def source_table(columns, hubs, **more):
         "columns": {name: TYPES.get(name, "string") for name in names},
         "keys": {hub: list(key) for hub, key in hubs.items()},
         "loaded_at": "load_date",
+        "snapshot_by": "load_date",  # each load date is a whole delivery, however close to the next
         "record_source": {"column": "source"},
         **more,
     }

@@ -27,7 +27,7 @@
         'row_per_item': ["select * from {0}, lateral explode_outer({1}) as items ({2})", "select *, unnest(coalesce({1}, [null])) as {2} from {0}"],
         'words': ["split({0}, ' ')", "string_split({0}, ' ')"],
         'joined': ["array_join({0}, {1})", "coalesce(array_to_string({0}, {1}), '')"],
-        'struct': ["struct", "struct_pack"],
+        'struct': ["struct({0})", "struct_pack({0})"],
         'field': ["{1} as {0}", "{0} := {1}"],
         'json': ["to_json({0})", "cast(to_json({0}) as string)"],
         'variant_json': ["to_json({0})", "cast(cast({0} as json) as string)"],

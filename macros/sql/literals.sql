@@ -98,7 +98,7 @@
 {% macro vault_struct(fields) %}
     {% set written = [] %}
     {% for name, value in fields.items() %}{% do written.append(vault_sql('field', vault_name(name), value)) %}{% endfor %}
-    {{ return(vault_sql('struct') ~ '(' ~ written | join(', ') ~ ')') }}
+    {{ return(vault_sql('struct', written | join(', '))) }}
 {% endmacro %}
 
 {# A text for people: each {} in `message` is filled with the value of one SQL expression. #}

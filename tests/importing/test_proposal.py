@@ -94,7 +94,8 @@ def test_a_flagged_foreign_key_refers_to_the_flagged_key_unless_it_names_columns
 def test_load_dates_of_ingestion_tools(project, columns, loaded_at, deleted_when):
     project.ddl(f"create table t (id int primary key, name text, {columns});")
     table = project.tables()["t"]
-    assert table["loaded_at"] == loaded_at and "delivery" not in table
+    assert table["loaded_at"] == loaded_at
+    assert table.get("delivery") == ("upserts" if loaded_at == "_fivetran_synced" else None)
     assert deleted_when in table["deleted_when"] if deleted_when else "deleted_when" not in table
     assert table["satellites"]["t_erp"]["columns"] == ["name"]
 

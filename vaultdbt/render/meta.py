@@ -96,7 +96,7 @@ class Describer:
             "marks_sets": stage.marks_sets,
             "is_steady": source_changes.is_steady(stage),
             "summed": source_changes.summed_columns(stage, self.naming.is_deleted),
-            "lenient": list(source_changes.lenient_columns(stage)),
+            "lenient": source_changes.lenient_copies(stage),
             "on_correction": stage.on_correction,
             "has_deletes": stage.has_deletes,
             "sequence": stage.sequence and stage.sequence.name,

@@ -28,13 +28,11 @@ def summed_columns(stage: Stage, is_deleted: str) -> list[list[str]]:
     return summed + ([["source_row", "string"]] if stage.errors else [])
 
 
-def lenient_columns(stage: Stage) -> dict[str, str]:
-    """The summed columns whose conversion can fail, with their names in the source. See `vault_lenient_values`."""
+def lenient_copies(stage: Stage) -> dict[str, str]:
+    """Each column whose conversion can fail, with the name of the copy that it then has. See `vault_lenient_copies`."""
     if stage.cached or stage.errors or is_append_only(stage):  # these convert all, convert leniently, or sum nothing
         return {}
-    summed = {column[0] for column in summed_columns(stage, "")}
-    converted = (column for column in stage.inputs if column.type != "string" and column != stage.loaded_at)
-    return {column.name: column.source_name for column in converted if column.name in summed}
+    return {c.name: f"_vault_lenient_{n}" for n, c in enumerate(stage.inputs, 1) if c.type != "string"}
 
 
 def is_append_only(stage: Stage) -> bool:
