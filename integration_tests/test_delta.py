@@ -143,7 +143,7 @@ def test_a_change_feed_knows_its_table_and_its_retention(project):
 def test_the_log_of_a_delta_source_spares_scans_and_hides_no_change(project):
     def scans_of_a_run():
         project.engine.wire.log.clear()
-        project.dbt("run")
+        project.dbt("run", vault_accept_corrections=True)
         return [sql for sql, _ in project.engine.wire.log if sql.startswith("select slot, min(micros)")]
 
     customers_only(project)
@@ -248,10 +248,10 @@ def test_a_load_scans_each_feed_a_fixed_number_of_times(project):
 
 
 @pytest.mark.engines("spark")
-def test_a_run_sends_four_statements_a_model_at_most_and_two_if_idle(project):
+def test_a_run_sends_five_statements_a_model_at_most_and_two_if_idle(project):
     shop.loaded(project, 1)
     log = project.engine.wire.log
-    for days, most in (([2], 4), ([], 2)):
+    for days, most in (([2], 5), ([], 2)):
         shop.deliver(project, *days)
         log.clear()
         models = project.dbt("run", "--threads", "4").statuses

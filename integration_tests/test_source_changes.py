@@ -35,9 +35,7 @@ def test_a_source_that_is_emptied_just_as_a_table_reads_it_loses_no_row(project)
     project.deliver("people", [["A", day(1), "Ann"]])
     with dying_when(empties):
         failures = project.dbt("run", may_fail=True).failures
-    # A DuckDB transaction still sees the rows.
-    assert bool(failures) == (project.engine.name == "spark")
-    assert all("lost rows while it was being loaded" in message for message in failures.values())
+    assert "lost rows while it was being loaded" in failures["sat_person"]
     project.deliver("people", [["A", day(1), "Ann"]])
     project.dbt("run")
     assert names(project) == ["Ann"]

@@ -13,6 +13,8 @@ from integration_tests.properties.histories import DAYS
 from integration_tests.properties.reference import ENDED, as_of, states, winners
 from integration_tests.properties.test_histories import COLUMNS, Check, spread
 
+_MODEL = (Path(__file__).parent / "model.yml").read_text()
+OTHERS = [name for name in read_yaml(_MODEL)["sources"]["feed"]["tables"] if name != "plain"]
 _EMPTYING = "{{ 'delete from ' ~ target.schema ~ '.plain' if var('emptied', false) }}"
 _FED_ONLY_BY = {
     "queried": {"references": "label"},
@@ -25,7 +27,7 @@ class Life:
     def __init__(self, project, only=None):
         """`only` names the source tables to play. They must include `plain` and one more."""
         self.project, self.counts, self.written = project, Counter(), {}
-        model = read_yaml((Path(__file__).parent / "model.yml").read_text())
+        model = read_yaml(_MODEL)
         model["hubs"]["item"]["config"] = {"post_hook": _EMPTYING}
         tables = model["sources"]["feed"]["tables"]
         for name in tables.keys() - {*(only or tables)}:

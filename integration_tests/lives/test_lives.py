@@ -3,7 +3,7 @@
 import pytest
 
 from integration_tests.lives.drawing import Step, draw_lives, draw_schedule
-from integration_tests.lives.playing import Life
+from integration_tests.lives.playing import OTHERS, Life
 
 # A drawn schedule may leave something out, and these two have it all.
 FIXED = [
@@ -19,8 +19,11 @@ def pytest_generate_tests(metafunc):
 
 @pytest.mark.engines("duckdb")
 def test_the_vault_agrees_with_the_reference_model(project, number):
-    schedule = [Step(*step) for step in FIXED[number]] if number < len(FIXED) else draw_schedule(number)
-    Life(project).play(draw_lives(100, number), schedule)
+    if number < len(FIXED):
+        life, schedule = Life(project), [Step(*step) for step in FIXED[number]]
+    else:  # a run's time goes with its tables, so a long test gets through more schedules with fewer
+        life, schedule = Life(project, only=("plain", OTHERS[number % len(OTHERS)])), draw_schedule(number)
+    life.play(draw_lives(100, number), schedule)
 
 
 @pytest.mark.engines("spark", "databricks")

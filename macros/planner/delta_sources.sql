@@ -2,11 +2,11 @@
     old rows. Everything here is a shortcut: without it, a scan gives the same slices. #}
 
 {#  A stage's source as it is now, or none if it is no Delta table. Ask before the scan, so that a commit in between is looked at
-    again by the next run. Its `definition` stands for the table's id and the stage's SQL. #}
-{% macro vault_delta_source(stage, relation) %}
+    again by the next run. Its `definition` stands for the table's id, and for how the stage and its `sql` read it. #}
+{% macro vault_delta_source(stage, relation, sql=none) %}
     {% set existing = vault_find(relation) if vault_on_databricks() and not vault_var_feeds('vault_reread', [stage.feed]) else none %}
     {% set detail = vault_delta_detail(existing) if existing and existing.is_table and existing.is_delta else none %}
-    {{ return({'relation': existing, 'detail': detail, 'definition': vault_checksum([detail.id, compiled_code])} if detail else none) }}
+    {{ return({'relation': existing, 'detail': detail, 'definition': vault_checksum([detail.id, vault_meta(), sql])} if detail else none) }}
 {% endmacro %}
 
 {# The table's `id`, a `stamp` that each commit changes, and the `retention` in microseconds beyond which Delta refuses to read its history. #}

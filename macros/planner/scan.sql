@@ -30,7 +30,7 @@
 {% endmacro %}
 
 {% macro vault_origin_source(stage) %}
-    {{ return(vault_delta_source(stage, vault_origin_relation(stage)) if stage.is_steady and stage.has_load_date else none) }}
+    {{ return(vault_delta_source(stage, vault_origin_relation(stage), compiled_code) if stage.is_steady and stage.has_load_date else none) }}
 {% endmacro %}
 
 {% macro vault_link_ran_apart(table) %}
