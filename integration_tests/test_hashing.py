@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import sys
 from contextlib import contextmanager
 from datetime import date, datetime
@@ -76,6 +77,10 @@ def _value(project, type_, value):
 def test_upper_case_follows_unicode_for_every_letter(project):
     project.define({"sources": {}})
     letters = [chr(code) for code in range(sys.maxunicode) if chr(code).upper() != chr(code)]
+    # Unicode 16 gave these their capitals, which not every engine knows yet.
+    letters = [
+        letter for letter in letters if not re.match("[\u019b\u0264\u1c8a\ua7cd\ua7db\U00010d70-\U00010d85]", letter)
+    ]
     project.engine.create(project.table("words"), {"word": "string"})
     project.engine.insert(project.table("words"), {"word": "string"}, [["".join(letters)]])
     evaluate(project, f"select {{{{ vault_key_part('word') }}}} as word from {project.table('words')}")

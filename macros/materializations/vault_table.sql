@@ -51,8 +51,9 @@
     {% set stored, options = vault_inspect(table), vault_options(table) %}
     {% set scans = vault_scan(table, stored) %}
     {% set load = vault_decide(table, stored, scans, options) %}
-    {% for name in ([] if load.refusal else vault_unsteady_feeds(table, load)) %}{% do scans.pop(name) %}{% endfor %}
-    {% set load = load if load.refusal or scans | length == load.feeds.values() | rejectattr('is_left_out') | list | length else vault_decide(table, stored, scans, options) %}
+    {% set unsteady = [] if load.refusal else vault_unsteady_feeds(table, load) %}
+    {% for name in unsteady %}{% do scans.pop(name) %}{% endfor %}
+    {% set load = vault_decide(table, stored, scans, options) if unsteady else load %}
     {% if load.late and stored.trusted and not table.rereads_later_rows %}
         {# The ledger knows the latest date that was read. If the table's own rows end before it, an insert may do. #}
         {% set load = vault_decide(table, dict(stored, newest=vault_newest_row(table, stored)), scans, options) %}

@@ -38,16 +38,14 @@ def keyed_parts(table: KeyedTable, mapping: Mapping, recipe: Recipe) -> dict[str
 
 
 def versioned_steps(table: VersionedTable) -> list[str]:
+    # Another winner under `deduplicate_by` is no contradiction, and an error table takes those of single rows.
+    meets_contradictions = not table.deduplicates and (table.multi_active or (table.payload and not table.errors))
     return chosen(
         inherited=table.follows_whole_link,
         events=True,
         continued=table.multi_active,
         hashdiffs=True,
-        accounted=table.payload
-        and not table.deduplicates
-        and not table.errors
-        or table.multi_active
-        and not table.deduplicates,
+        accounted=meets_contradictions,
         judged=table.sets_rows_aside,
         standing=table.has_tentative_deletes or (table.multi_active and table.takes_deletes_from(*table.stages)),
         sets=table.multi_active,

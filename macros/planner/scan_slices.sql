@@ -1,0 +1,119 @@
+{# The statement that cuts a feed into slices, and the ways to spare it. #}
+
+{# How a feed's rows are hashed today. DuckDB's quick hash can change with its version, so a sample of it is a part of that. #}
+{% macro vault_summed(feed) %}
+    {% set cache = vault_cache('hasher') %}
+    {% set sample = 'xxhash64' if vault_on_databricks() else cache.get('sample') or cache.setdefault('sample', run_query(
+        "select cast(hash('a text of some length', 'b', 7, 0.5, 0.5e0, date '2001-02-03', timestamp '2001-02-03', true, null) as string)"
+    )[0][0]) %}
+    {{ return({'columns': feed.summed, 'hasher': none if feed.is_append_only else [sample, feed.get('hashed_from')] | join(' ')}) }}
+{% endmacro %}
+
+{# The tables of a run share the answers. The first statement also counts the rows of the tables in `counted`. #}
+{% macro vault_scan_feed(feed, rows, progress, source=none, until=none, counted=[]) %}
+    {% if not feed.date %}
+        {{ return({'rows': vault_ask_once(['select count(*) as row_count', 'from ' ~ rows ~ ' as delivered'], counted)[0][0] | int}) }}
+    {% endif %}
+    {% set known, summed, newest = vault_known_slices(feed, progress), vault_summed(feed), vault_cache('newest') %}
+    {% set scan = {'summed': summed, 'comparison': vault_comparison(progress.get('summed'), summed)} %}
+    {% set change, delta = vault_delta_change(source, progress) if source else ['unknown', none] %}
+    {% if change == 'unchanged' %}
+        {% do scan.update(slices={}, undated=progress.undated) %}
+        {% for slice in known if slice.rows %}{% do scan.slices.update({slice.id: slice}) %}{% endfor %}
+        {% do vault_note_row_counts(counted) %}
+    {% else %}
+        {% set job = {'known': known, 'until': newest.get(rows | string) if until is none else until, 'summed': [summed.columns] if summed.hasher else []} %}
+        {% do job.summed.append(progress.summed.columns) if job.summed and scan.comparison == 'former' %}
+        {% set skips_old_rows = change == 'appended' and job.summed and known and scan.comparison == 'same' %}
+        {% do scan.update(vault_scan_appended(feed, rows, job, counted) if skips_old_rows else vault_scan_slices(feed, rows, job, counted)) %}
+        {% for slice in scan.slices.values() if scan.comparison not in ('same', 'former') %}{% do slice.update(former=none) %}{% endfor %}
+    {% endif %}
+    {# All tables of a run stop at the same row of a busy source, so a satellite is never ahead of its hub. #}
+    {% do newest.setdefault(rows | string, vault_latest(scan.slices.values() | map(attribute='to') | list + [vault_start_of_time()])) if until is none %}
+    {{ return(dict(scan, delta=dict(delta, rows=scan.slices.values() | map(attribute='rows') | sum) if delta else none)) }}
+{% endmacro %}
+
+{# Where rows were only added, an old slice with the same load dates has the same contents. #}
+{% macro vault_scan_appended(feed, rows, job, counted) %}
+    {% set hashed_from, known, unsure = job.known | map(attribute='to') | max + 1, {}, [] %}
+    {% for slice in job.known %}{% do known.update({slice.id: slice}) %}{% endfor %}
+    {% set scan = vault_scan_slices(feed, rows, dict(job, hashed_from=hashed_from), counted) %}
+    {% for id, slice in scan.slices.items() if slice.from < hashed_from %}
+        {% do unsure.append(slice.from) if id not in known or [slice.rows, slice.sum] != [known[id].rows, known[id].sum] %}
+    {% endfor %}
+    {% set hashed_from = unsure | min if unsure else hashed_from %}
+    {% set scan = vault_scan_slices(feed, rows, dict(job, hashed_from=hashed_from), []) if unsure else scan %}
+    {% for id, slice in scan.slices.items() if slice.from < hashed_from and id in known %}{% do slice.update(checksum=known[id].checksum, former=none) %}{% endfor %}
+    {{ return(scan) }}
+{% endmacro %}
+
+{#  `job` has the `known` slices; the last load date to look at (`until`); one or two lists of `summed` columns, today's and the
+    former ones; and the load date from which rows are hashed (`hashed_from`), if not all are. #}
+{% macro vault_scan_slices(feed, rows, job, counted) %}
+    {% set scan, bounds = {'slices': {}, 'undated': 0}, [] %}
+    {% for slice in job.known if feed.slices == 'changes' %}{% do bounds.extend([slice.from, slice.to + 1]) %}{% endfor %}
+    {% set question = tojson([rows | string, bounds, job.summed, job.get('hashed_from'), none if job.until == vault_cache('newest').get(rows | string) else job.until]) %}
+    {% for row in vault_ask_once(vault_scan_query(feed, rows, bounds, job), counted, question) %}
+        {% if row[1] is none %}
+            {% do scan.update(undated=scan.undated + row[3] | int) %}
+        {% else %}
+            {% set is_known = feed.slices == 'changes' and (row[0] | int) % 2 == 1 %}
+            {% set id = job.known[(row[0] | int) // 2].id if is_known else row[0] if feed.slices == 'grouped' else row[1] | int | string %}
+            {% do scan.slices.update({id: {
+                'id': id, 'from': row[1] | int, 'to': row[2] | int, 'rows': row[3] | int, 'sum': row[4] | int,
+                'checksum': row[5] | int if job.summed else 0, 'former': row[4 + job.summed | length] | int if job.summed else none,
+            }}) %}
+        {% endif %}
+    {% endfor %}
+    {{ return(scan) }}
+{% endmacro %}
+
+{# `query` is [its select list, the rest], so that the row counts of the `counted` tables can go between. #}
+{% macro vault_ask_once(query, counted, question=none) %}
+    {% set answers, question = vault_cache('scans'), question or query | join %}
+    {% set answer = answers.get(question) %}
+    {% if answer is none %}
+        {% set answer = answers.setdefault(question, run_query(([query[0]] + vault_row_counts(counted)) | join(', ') ~ '\n' ~ query[1]).rows | list) %}
+        {% do vault_note_row_counts(counted, answer[0] if answer else none) %}
+    {% endif %}
+    {{ return(answer) }}
+{% endmacro %}
+
+{# The counts are the last values of `row`. Without one they take a statement of their own. #}
+{% macro vault_note_row_counts(counted, row=none) %}
+    {% set row = run_query('select ' ~ vault_row_counts(counted) | join(', '))[0] if counted and row is none else row %}
+    {% for name in counted %}{% do vault_cache('row_counts').update({name: row[(row | length) - loop.revindex] | int}) %}{% endfor %}
+{% endmacro %}
+
+{% macro vault_scan_query(feed, rows, bounds, job) %}
+    {# Squaring keeps different sets of dates from adding up alike. #}
+    {% set totals, hashed_from = [vault_checksum_of('(micros % 2147483647) * (micros % 2147483647)') ~ ' as date_sum'], job.get('hashed_from') %}
+    {% for columns in job.summed %}{% do totals.append(vault_checksum_of('hash_' ~ loop.index) ~ ' as checksum_' ~ loop.index) %}{% endfor %}
+    {% set rest %}
+    from (
+        select
+            *,
+            {% if feed.slices == 'changes' %}
+            {# Odd slots are known slices. Rows between them form a new slice for each day. #}
+            {{ vault_bisect('micros', bounds, range(bounds | length + 1) | list) }} as slot
+            {% else %}
+            {{ 'snapshot_id' if feed.slices == 'grouped' else 'micros' }} as slot
+            {% endif %}
+        from (
+            {% for is_hashed in ([true] if hashed_from is none else [true, false]) %}
+            {{ 'union all' if not loop.first }}
+            select {{ vault_sql('micros', feed.date) }} as micros{{ ', snapshot_id' if feed.slices == 'grouped' }}
+                {%- for columns in job.summed %}, {{ vault_source_row_hash(feed, columns) if is_hashed else 0 }} as hash_{{ loop.index }}{% endfor %}
+            from {{ rows }} as delivered
+            where {{ 'true' if job.until is none else '(' ~ feed.date ~ ' <= ' ~ vault_instant(job.until) ~ ' or ' ~ feed.date ~ ' is null)' }}
+                {% if hashed_from is not none %}
+                and ({{ feed.date }} {{ '>=' if is_hashed else '<' }} {{ vault_instant(hashed_from) }}{{ ' or ' ~ feed.date ~ ' is null' if not is_hashed }})
+                {% endif %}
+            {% endfor %}
+        ) as dated
+    ) as slotted
+    group by slot, micros is null{{ ', case when slot % 2 = 0 then floor(micros / 86400000000) end' if feed.slices == 'changes' }}
+    {% if feed.slices != 'changes' %}order by first_date limit {{ vault_max_snapshots() + 1 }}{% endif %}
+    {% endset %}
+    {{ return(['select slot, min(micros) as first_date, max(micros) as last_date, count(*) as row_count, ' ~ totals | join(', '), rest]) }}
+{% endmacro %}
