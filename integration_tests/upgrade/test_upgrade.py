@@ -11,6 +11,7 @@ from integration_tests.harness.engines import DuckDb
 from integration_tests.harness.project import Project, day
 
 SAMPLE = Path(__file__).parent / "c4270a3.zip"
+OF_THE_LOADS = ("vault_ledger", "vault_rows_read", "vault_withdrawn_rows")
 
 
 def model_of(folder):
@@ -37,7 +38,7 @@ def old(engine, tmp_path):
 
 def stored(project):
     tables = project.sql(f"select table_name from duckdb_tables() where schema_name = '{project.schema}'")
-    return project.contents(*(name for (name,) in tables if name != "vault_ledger"))
+    return project.contents(*(name for (name,) in tables if name not in OF_THE_LOADS))
 
 
 def states(project):

@@ -3,7 +3,7 @@
 from typing import Any
 
 from vaultdbt.render import keys
-from vaultdbt.resolve.expressions import dependencies_of
+from vaultdbt.render.expressions import dependencies_of
 from vaultdbt.resolve.tables import Loaded, Mapping, Stage, VersionedTable
 
 
@@ -17,7 +17,7 @@ def summed_columns(stage: Stage, is_deleted: str) -> list[list[str]]:
 
     def reads_more(sql: str) -> bool:
         needs = dependencies_of(sql)
-        return not needs.can_move and not (needs.columns or set()) <= declared
+        return not needs.can_move and not needs.columns <= declared
 
     summed = [[column.name, column.type] for column in stage.inputs if not column.sql]
     summed += [

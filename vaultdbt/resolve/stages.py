@@ -7,7 +7,6 @@ from vaultdbt.model import spec
 from vaultdbt.model.types import can_be_key, is_nested
 from vaultdbt.resolve.context import Context
 from vaultdbt.resolve.entities import Entity
-from vaultdbt.resolve.expressions import dependencies_of
 from vaultdbt.resolve.names import (
     FreeNames,
     check_column_name,
@@ -175,8 +174,6 @@ class StageBuilder:
         found = self.input(name, "'loaded_at'")
         if found and found.type not in ("timestamp", "timestamp_ntz", "date", "string"):
             self.problems.add(name, f"'loaded_at' needs a timestamp or date, and '{name}' is a {found.type}.")
-        if found and found.sql and dependencies_of(found.sql).reads_clock and not dependencies_of(found.sql).columns:
-            self.problems.add(name, f"'{name}' moves with the clock. Remove 'loaded_at', and each run dates its rows.")
         return found
 
     def _snapshot_by(self) -> Input | Literal["hour", "day"] | None:
