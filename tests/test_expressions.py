@@ -14,7 +14,8 @@ from vaultdbt.render.expressions import dependencies_of
         ("(select max(rate) from rates)", True),
         ("finance.rate_of(currency)", True),
         ("_metadata.file_name", True),
-        ("{{ var('since') }} <", True),
+        ("loaded < '{{ run_started_at }}'", True),
+        ("name ||", True),
     ],
 )
 def test_an_expression_that_can_change_by_itself_is_known(sql, can_move):

@@ -63,7 +63,7 @@ def test_no_row_changes_and_what_the_ledger_knew_still_holds(old):
     assert {row["state"] for row in json.loads(old.cli("status", str(old.folder), "--json").output)} == {"up to date"}
     written = writes(old)
     old.dbt("build")
-    assert stored(old) == before and writes(old) == written and len(written) == 16
+    assert stored(old) == before and writes(old) == written and len(written) == 15
     assert {state["format"] for state in states(old).values()} == {2}
     assert sum(bool(state.get("hashing")) for state in states(old).values()) == 3
 

@@ -23,4 +23,4 @@ def dependencies_of(sql: str) -> Dependencies:
     clock = (exp.CurrentTimestamp, exp.Localtimestamp, exp.CurrentDate)
     # A function that sqlglot does not know may be one of the user's, which looks something up.
     others = (exp.CurrentUser, exp.Rand, exp.Uuid, exp.Select, exp.Window, exp.Anonymous)
-    return Dependencies(columns, can_move=bool(tree.find(*clock, *others)) or "_metadata" in columns)
+    return Dependencies(columns, can_move=bool(tree.find(*clock, *others)) or "_metadata" in columns or "{{" in sql)
