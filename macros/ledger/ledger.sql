@@ -14,6 +14,7 @@
             columns, since               see planner/added_columns.sql, also for `compared`, `compared_since` and `ever`
         newest        no stored row is later
         reader        the table's name in `vault_rows_read`, which a rename leaves alone
+        privacy       which columns an erasure blanks: see run/erasures.sql
         ghost         the values of the ghost row
         hashing       how a hub's rows were hashed, if all in one way
         rehash, rehashed_from            the mark of the last rehash, and the copy that it left

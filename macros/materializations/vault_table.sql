@@ -25,6 +25,8 @@
 {% macro vault_load(table) %}
     {% set stored, load = vault_prepare_snapshots(table) if table.definition else vault_prepare_deliveries(table) %}
     {% do vault_fail(load.refusal) if load.refusal %}
+    {% set privacy = vault_privacy(table, stored.state.get('privacy')) %}
+    {% do load.state.update(privacy=privacy) if privacy %}
     {% do vault_shape_table(table, stored, load.state) %}
     {% if vault_link_is_behind(table, load) %}
         {% do exceptions.warn(table.name ~ ' was not loaded: it needs ' ~ table.link.table ~ ' to be up to date. Run them together.') %}

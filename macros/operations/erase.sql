@@ -1,47 +1,38 @@
-{# Blanks one key's personal columns everywhere, for good. `key` has a value for each key column of the hub. #}
+{#  Blanks one key's personal columns everywhere, for good. `key` has a value for each key column of the hub.
+    It first notes every hash that the key has had in `vault_erasures`, and then blanks all that is noted there. So it can be run again. #}
 {% macro vault_erase(hub, key, as_json=false) %}
-    {% set tables, holders, typed, records = vault_tables(), [], [], [] %}
+    {% set tables, values = vault_tables(), [key] if key is string or key is not iterable else key %}
     {% set hubs = tables.values() | selectattr('kind', 'eq', 'hub') | list %}
     {% set named = hubs | selectattr('name', 'eq', hub) | list or hubs | selectattr('subject', 'eq', hub) | list %}
     {% do vault_fail("'" ~ hub ~ "' is no hub. The hubs are " ~ hubs | map(attribute='subject') | join(', ') ~ '.') if not named %}
-    {% set table, values = named[0], [key] if key is string or key is not iterable else key %}
-    {% set parts, hash_key = vault_key_columns(table), table.key[0] %}
+    {% set table = named[0] %}
+    {% set parts = vault_key_columns(table) %}
     {% do vault_fail('The key of ' ~ table.name ~ ' has these parts: ' ~ parts | map('first') | join(', ') ~ '.') if values | length != parts | length %}
-    {% for holder in tables.values() %}
-        {% for scrub in holder.get('scrubs', []) if table.name in scrub.get('owners', {}).values() | list %}{% do holders.append(holder.name) %}{% endfor %}
-    {% endfor %}
-    {% do vault_fail('No satellite of ' ~ table.name ~ ' is marked as personal, so there is nothing to erase.') if not holders %}
+    {% do vault_fail("Put each part of the key in quotes, as in key: ['0010']. Without them YAML reads 0010 as 8.") if values | reject('string') | list %}
 
-    {% do vault_ledger() %}
-    {% for holder in holders %}{% do vault_require_unmasked(tables[holder]) %}{% endfor %}
-    {% for column, type in parts %}
-        {% set text = values[loop.index0] | string %}
-        {% do typed.append((vault_key_part(vault_text(text), 'string', table.case_sensitive) if type == 'string' else vault_constant(text, type)) ~ ' as ' ~ vault_name(column)) %}
-    {% endfor %}
-    {% set found = run_query(
-        'select ' ~ vault_hash_text(hash_key) ~ ' from ' ~ table.relation ~ ' where ' ~ hash_key ~ ' <> ' ~ vault_zero_key()
-        ~ ' and ' ~ hash_key ~ ' in (select ' ~ vault_hash_key(parts, table.separator, table.width) ~ ' from (select ' ~ typed | join(', ') ~ ') as typed)'
-    ).rows %}
-    {% do vault_fail(table.name ~ ' has no such key. Nothing was erased.') if not found | length %}
+    {% set parents = vault_reached_parents(table, tables) %}
+    {% set holders = vault_holders(tables, parents) %}
+    {% do vault_fail('No satellite of ' ~ table.name ~ ' is marked as personal, so there is nothing to erase.') if not holders | rejectattr('kind', 'eq', 'errors') | list %}
+    {% for holder in holders if holder.name in tables %}{% do vault_require_unmasked(tables[holder.name]) %}{% endfor %}
+    {% set hashes = vault_hashes_of_key(table, values, holders) %}
+    {% do vault_fail(table.name ~ ' has no such key. Nothing was erased.') if not hashes %}
 
     {% do vault_create_own_table(vault_erasures(), 'hub string, erased_key string, erased_at timestamp') %}
-    {% do vault_execute('insert into ' ~ vault_erasures() ~ ' values (' ~ vault_text(table.name) ~ ', ' ~ vault_text(found[0][0]) ~ ', ' ~ vault_run_date() ~ ')') %}
-    {% do vault_commit() %}
-    {% for holder in tables.values() if holder.name in holders or (holder.kind == 'errors' and holder.scrubs) %}
-        {% set own = holder.relation.identifier %}
-        {% for row in run_query('show tables from ' ~ holder.relation.without_identifier()).rows %}
-            {% set name = row[1 if vault_on_databricks() else 0] %}
-            {% if name == own or name.startswith(own ~ '__rewound_') %}
-                {% do records.append({'table': name, 'rows_erased': vault_scrub(holder, holder.relation.replace_path(identifier=name)), 'note': none}) %}
-                {% do vault_commit() %}
-            {% elif name.startswith(own ~ '__before_rehash_') %}
-                {% do records.append({'table': name, 'rows_erased': 0, 'note': 'has other hashes and still holds the data: drop it'}) %}
-            {% endif %}
+    {% for hash in hashes %}{% do vault_note_erasures(table.name, 'select ' ~ vault_text(hash) ~ ' as erased_key') %}{% endfor %}
+    {% do vault_follow_erasures(tables, parents) %}
+    {% set records = [] %}
+    {% for holder in holders %}
+        {% for place in holder.places %}
+            {% do records.append({'table': place.identifier, 'rows_erased': vault_erase_in(holder, place), 'note': none}) %}
+            {% do vault_commit() %}
         {% endfor %}
     {% endfor %}
-    {% set withdrawn = vault_erase_withdrawn_rows(found[0][0], tables | reject('in', holders) | list) %}
+    {% set spared = ["''"] %}
+    {% for name in tables | reject('in', holders | map(attribute='name') | list) %}{% do spared.append(vault_text(name)) %}{% endfor %}
+    {% set withdrawn = vault_blank_by_key_hashes(vault_withdrawn_rows(), ['stored_row'], 'table_name not in (' ~ spared | join(', ') ~ ')', parents) %}
+    {% do vault_commit() %}
     {% do records.append({'table': vault_withdrawn_rows().identifier, 'rows_erased': withdrawn, 'note': none}) if withdrawn %}
-    {% do vault_show(records, as_json, 'No table holds its data yet.') %}
+    {% do vault_show(records + vault_not_erased(tables, parents, holders), as_json, 'No table holds its data yet.') %}
 {% endmacro %}
 
 {# A hub's business key, or a link's dependent keys, as [column, type] pairs. #}
@@ -49,4 +40,39 @@
     {% set parts = [] %}
     {% for column in table.get('business_key', []) %}{% do parts.append([column, table.types[column]]) %}{% endfor %}
     {{ return(parts) }}
+{% endmacro %}
+
+{# A column that neither the model nor the ledger knows may be personal, so it is blanked too. #}
+{% macro vault_erase_in(holder, place) %}
+    {% set types, columns = vault_describe(place), [] %}
+    {% set key = holder.key if holder.key in types else types | first %}
+    {% for column in types if holder.personal and column != key and not column.startswith('_vault_') %}
+        {# A stage's scrubs say whose each of today's columns is. #}
+        {% do columns.append(column) if holder.personal.get(column, true) and not (holder.kind == 'stage' and column in holder.columns) %}
+    {% endfor %}
+    {% if holder.kind not in ('satellite', 'link') %}{{ return(vault_scrub(holder, place, columns)) }}{% endif %}
+    {# The old hashdiff would let a guess at the data be confirmed. #}
+    {% set hashdiff, is_copy = vault_settings().audit.hashdiff, place.identifier | lower != holder.place[2] | lower %}
+    {% set also = {hashdiff: 'stored.' ~ vault_quote(key) if is_copy else vault_digest("'erased'")} if hashdiff | lower in types else {} %}
+    {{ return(vault_blank(place, types, key, holder.parent, columns, also)) }}
+{% endmacro %}
+
+{# Personal columns that are linked to the key, and that an erasure does not reach. #}
+{% macro vault_not_erased(tables, parents, holders) %}
+    {% set records, linked, held = [], [], holders | map(attribute='name') | list %}
+    {% for name in parents %}{% do linked.extend(tables[name].parents | map('first')) %}{% endfor %}
+    {% for name, table in tables.items() if name not in held %}
+        {% set parent = table.parents[0][0] if table.kind == 'satellite' else name %}
+        {% if table.personal and parent in parents %}
+            {% do records.append({'table': name, 'rows_erased': 0, 'note': 'not erased, as a key: ' ~ table.personal | join(', ')}) %}
+        {% elif table.personal and parent in linked %}
+            {% do records.append({'table': name, 'rows_erased': 0, 'note': 'not erased: ' ~ table.personal | join(', ') ~ '. To reach it, set erase_follows.'}) %}
+        {% elif table.payload and parent in parents and table.feeds.values() | selectattr('reads_feeds') | list %}
+            {% do records.append({'table': name, 'rows_erased': 0, 'note': 'not erased: a rule makes it from the vault, and it has no personal mark'}) %}
+        {% endif %}
+    {% endfor %}
+    {% for node in vault_rebuilt_nodes() if node.name not in held and (not node.columns or node.config.meta.vault.scrubs) %}
+        {% do records.append({'table': node.name, 'rows_erased': 0, 'note': 'not erased until the next run rebuilds it'}) %}
+    {% endfor %}
+    {{ return(records) }}
 {% endmacro %}

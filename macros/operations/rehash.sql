@@ -55,12 +55,8 @@
     {{ return(copy if was_interrupted or not load_relation(copy) else vault_rehash_copy(table, stored, number + 1)) }}
 {% endmacro %}
 
-{% macro vault_old_hash_text(column, types) %}
-    {{ return('lower(' ~ ('hex(' ~ column ~ ')' if types[column | lower] | lower in ('blob', 'binary') else column) ~ ')') }}
-{% endmacro %}
-
 {% macro vault_is_old_zero(column, types) %}
-    {{ return(vault_sql('matches', vault_old_hash_text(column, types), "'^(0+|(30)+)$'")) }}
+    {{ return(vault_sql('matches', vault_stored_hash_text(column, types), "'^(0+|(30)+)$'")) }}
 {% endmacro %}
 
 {# A table's rows with their new hashes, and with `_vault_old`, the key by which its children still know them. #}
@@ -88,7 +84,7 @@
     {% if key %}
         {% do values.update({key: vault_case([[is_ghost, zero]], vault_hash_key(hashed_parts, table.separator, table.width))}) if not table.history %}
         {% do values.update({table.load_date: vault_case([[is_ghost, vault_ghost_date()]], table.load_date)}) %}
-        {% do extras.append(vault_old_hash_text(key, job.types) ~ ' as _vault_old_text') %}
+        {% do extras.append(vault_stored_hash_text(key, job.types) ~ ' as _vault_old_text') %}
     {% endif %}
     {% if table.kind == 'satellite' %}
         {% set hash, moment = vault_hashdiff(table.compared, table.ids), vault_names(table.primary_key | reject('eq', table.member_no)) %}

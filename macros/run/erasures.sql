@@ -17,27 +17,71 @@
     {{ return('(' ~ tests | join(' or ') ~ ')') }}
 {% endmacro %}
 
-{# Blanks the personal columns of erased keys in a satellite, a cached stage, an error table or a copy of one. Returns how many rows. #}
-{% macro vault_scrub(table, relation) %}
+{# A stored hash as the text that `vault_erasures` has. `types` are the relation's own, since a copy may be of another recipe. #}
+{% macro vault_stored_hash_text(column, types, prefix='') %}
+    {% set name = prefix ~ vault_quote(column) %}
+    {{ return('lower(' ~ ('hex(' ~ name ~ ')' if types[column | lower] | lower in ('blob', 'binary') else name) ~ ')') }}
+{% endmacro %}
+
+{% macro vault_erased_keys(parent) %}
+    {{ return('(select distinct erased_key from ' ~ vault_erasures() ~ ' where hub = ' ~ vault_text(parent) ~ ')') }}
+{% endmacro %}
+
+{#  Blanks columns in the rows whose `key` is an erased key of `parent`, and returns how many held a value.
+    `also` has the SQL for other columns of those rows. #}
+{% macro vault_blank(relation, types, key, parent, columns, also={}) %}
+    {% set is_erased = vault_stored_hash_text(key, types, 'stored.') ~ ' = erased_key' %}
+    {% set has_value = '(' ~ vault_each('stored.{} is not null', columns, ' or ') ~ ')' %}
+    {% set blanks = [vault_each('{} = null', columns, ', ')] %}
+    {% for column, value in also.items() %}{% do blanks.append(vault_name(column) ~ ' = ' ~ value) %}{% endfor %}
+    {% set count = vault_count('select 1 from ' ~ relation ~ ' as stored semi join ' ~ vault_erased_keys(parent) ~ ' as erased on ' ~ is_erased ~ ' where ' ~ has_value) if columns else 0 %}
+    {% do vault_execute(
+        'merge into ' ~ relation ~ ' as stored using ' ~ vault_erased_keys(parent) ~ ' as erased on ' ~ is_erased
+        ~ ' when matched and ' ~ has_value ~ ' then update set ' ~ blanks | join(', ')
+    ) if count %}
+    {{ return(count) }}
+{% endmacro %}
+
+{# Blanks columns in the rows whose `key_hashes` hold an erased key of these hubs, or of any. Returns how many. #}
+{% macro vault_blank_by_key_hashes(relation, columns, condition='true', hubs=none) %}
+    {% set names, has_value = [], '(' ~ vault_each('{} is not null', columns, ' or ') ~ ') and ' ~ condition %}
+    {% for hub in hubs or [] %}{% do names.append(vault_text(hub)) %}{% endfor %}
+    {% set rows = relation ~ ' as holder semi join ' ~ vault_erasures() ~ ' on instr(key_hashes, erased_key) > 0' ~ (' and hub in (' ~ names | join(', ') ~ ')' if hubs else '') ~ ' where ' ~ has_value %}
+    {% set count = vault_count('select 1 from ' ~ rows) %}
+    {% do vault_execute(
+        'merge into ' ~ relation ~ ' as stored using (select distinct key_hashes as erased_hashes from ' ~ rows ~ ') as erased on stored.key_hashes = erased_hashes'
+        ~ ' when matched and ' ~ has_value ~ ' then update set ' ~ vault_each('{} = null', columns, ', ')
+    ) if count %}
+    {{ return(count) }}
+{% endmacro %}
+
+{# Blanks erased keys in an error table, a cached stage or a mart, or in a copy of one. `unknown` columns go with each of its scrubs. #}
+{% macro vault_scrub(table, relation, unknown=[]) %}
     {% if not table.scrubs or not vault_find(vault_erasures()) %}{{ return(0) }}{% endif %}
-    {% set counts = [] %}
+    {% if table.kind == 'errors' %}{{ return(vault_blank_by_key_hashes(relation, ['reason', 'source_row'])) }}{% endif %}
+    {% set types, counts = vault_describe(relation), [0] %}
+    {# `bad_row` may quote the value, but without its mark the row would be loaded. #}
+    {% set also = {'bad_row': "case when bad_row is not null then 'erased' end"} if table.kind == 'stage' and 'bad_row' in types else {} %}
     {% for scrub in table.scrubs %}
-        {# The old hash would let a guess at the data be confirmed. #}
-        {% set blanks = vault_each('{} = null', scrub.columns, ', ') ~ (', ' ~ table.hashdiff ~ ' = ' ~ vault_digest("'erased'") if table.kind == 'satellite' else '') %}
-        {% set erased %}
-            select distinct {{ vault_names(table.primary_key, 'holder.') }} from {{ relation }} as holder
-            {% if table.kind == 'errors' %}
-            semi join {{ vault_erasures() }} as erasure on instr(holder.key_hashes, erasure.erased_key) > 0
-            {% elif table.link %}
-            semi join (select * from {{ vault_relation(table.link.table) }} where {{ vault_is_erased(scrub.owners) }}) as link using ({{ vault_names(table.key) }})
-            {% endif %}
-            where ({{ vault_each('holder.{} is not null', scrub.columns, ' or ') }}){{ ' and ' ~ vault_is_erased(scrub.owners) if scrub.owners and not table.link }}
-        {% endset %}
-        {% do counts.append(vault_count(erased)) %}
-        {% do vault_execute(
-            'merge into ' ~ relation ~ ' as stored using (' ~ erased ~ ') as change on ' ~ vault_same_key(table.primary_key)
-            ~ ' when matched then update set ' ~ blanks
-        ) if counts[-1] %}
+        {% set columns = (scrub.columns | list + unknown + (['source_row'] if also else [])) | map('lower') | unique | select('in', types) | list %}
+        {% for key, hub in scrub.get('owners', {}).items() if key | lower in types %}{% do counts.append(vault_blank(relation, types, key, hub, columns, also)) %}{% endfor %}
     {% endfor %}
     {{ return(counts | max) }}
+{% endmacro %}
+
+{#  What an erasure must know of a table, also once the table or a column has left the model; none if it never held personal data.
+    `personal` says of each column that it has ever had whether it is, and `columns` are those that it has now. #}
+{% macro vault_privacy(table, before) %}
+    {% if not table.scrubs and not before %}{{ return(none) }}{% endif %}
+    {% set personal, scrubs = dict(before.personal if before else {}), vault_copied(table.get('scrubs', [])) %}
+    {% for column in table.types %}
+        {% set is_marked = column in table.personal and (column in table.payload or column in table.retired or column in table.get('inputs', [])) %}
+        {% do personal.update({column | lower: is_marked or (column in table.retired and personal.get(column | lower, false))}) %}
+    {% endfor %}
+    {{ return({
+        'kind': table.kind, 'place': [table.relation.database, table.relation.schema, table.relation.identifier], 'personal': personal,
+        'key': table.primary_key[0] | lower, 'columns': table.types | map('lower') | list,
+        'parent': table.parents[0][0] if table.kind == 'satellite' else table.name,
+        'scrubs': scrubs or (before.scrubs if before else []),
+    }) }}
 {% endmacro %}

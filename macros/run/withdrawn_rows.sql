@@ -8,18 +8,8 @@
 
 {# The hash keys that say whose data a row is. They are kept whether or not a column is marked as personal yet. #}
 {% macro vault_owner_columns(table) %}
-    {{ return(table.hash_keys or (table.link.hub_keys if table.link else table.key if table.is_hashed and table.history else [])) }}
-{% endmacro %}
-
-{# Blanks the rows of a key, and returns how many. Only those of the `spared` tables stay, so a rename hides none. #}
-{% macro vault_erase_withdrawn_rows(hash, spared) %}
-    {% set names = ["''"] %}
-    {% for name in spared %}{% do names.append(vault_text(name)) %}{% endfor %}
-    {% set is_held = 'stored_row is not null and instr(key_hashes, ' ~ vault_text(hash) ~ ') > 0 and table_name not in (' ~ names | join(', ') ~ ')' %}
-    {% set count = vault_count('select 1 from ' ~ vault_withdrawn_rows() ~ ' where ' ~ is_held) %}
-    {% do vault_execute('update ' ~ vault_withdrawn_rows() ~ ' set stored_row = null where ' ~ is_held) if count %}
-    {% do vault_commit() %}
-    {{ return(count) }}
+    {% if table.kind == 'stage' or not table.is_hashed %}{{ return(table.get('hash_keys', [])) }}{% endif %}
+    {{ return(table.link.hub_keys if table.link else table.parents | map('last') | map('first') | list) }}
 {% endmacro %}
 
 {# Adds a hub's new hashes to the old ones, so that an erasure still finds the rows. `rehashed` has both. #}

@@ -86,7 +86,7 @@ def erase(target: Target, hub: str, key: tuple[str, ...], yes: bool) -> None:
     if not yes:
         click.confirm(f"Erase the personal data of {hub} {', '.join(key)}? This cannot be undone.", abort=True)
     _show(target.operation("vault_erase", hub=hub, key=key), "No table holds its data yet.")
-    click.echo("The source keeps its rows. Run `dbt run` to rebuild cached marts; on Databricks, VACUUM these tables.")
+    click.echo("The source keeps its rows. On Databricks, VACUUM these tables.")
 
 
 @click.command()

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from vaultdbt.map.lineage import UNKNOWN, Field, Lineage, lineage_of, reachable
 from vaultdbt.render.environment import Templates
 from vaultdbt.render.project import render_sql
+from vaultdbt.resolve.lineage import UNKNOWN, Field, Lineage, lineage_of, reachable
 from vaultdbt.resolve.tables import (
     Column,
     ErrorTable,

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Mapping
 
-from vaultdbt.map.lineage import UNKNOWN, Field, Lineage, fields_of, lineage_of, reachable, reversed_lineage
-from vaultdbt.resolve.tables import Loaded, Mart, Query, Stage, Table, Vault
+from vaultdbt.resolve.lineage import UNKNOWN, Field, fields_of, lineage_of, reachable, reversed_lineage
+from vaultdbt.resolve.personal import personal_fields
+from vaultdbt.resolve.tables import Query, Stage, Table, Vault
 
 # For each model, all that dbt builds it from: vault tables by name, anything else by its full relation name.
 Ancestors = Mapping[str, set[str]]
@@ -16,7 +17,7 @@ class Privacy:
         self._lineage = lineage_of(vault)
         self._outputs = reversed_lineage(self._lineage)
         self._counts_only: set[str] = set()
-        personal = self._personal()
+        personal = personal_fields(vault, self._lineage)
         # A retired column has left the model, and its mark with it.
         retired = {Field(t.name, c.name) for t in vault.tables.values() for c in t.columns if c.retired}
         self._withheld = personal | reachable(retired, self._outputs)
@@ -30,25 +31,6 @@ class Privacy:
         if not table.columns:
             return table.name not in self._counts_only
         return any(self.shows(table, column.name) for column in table.columns)
-
-    def _personal(self) -> set[Field]:
-        """Marked columns, what they are made from, and all that is made from either."""
-        marked = {field for table in self._vault.tables.values() for field in _marked(table)}
-        personal = reachable(marked, self._lineage) - {UNKNOWN}
-        same_values = self._same_values()
-        while (wider := reachable(reachable(personal, same_values), self._outputs)) != personal:
-            personal = wider
-        return personal
-
-    def _same_values(self) -> Lineage:
-        """A column that is personal in one feed is personal in all that fill it."""
-        copies = [
-            Field(table.name, name)
-            for table in self._vault.tables.values()
-            if isinstance(table, Loaded | Stage)
-            for name in (table.names("key", "payload") if isinstance(table, Loaded) else [p.name for p in table.parts])
-        ]
-        return {field: self._lineage[field] for field in copies}
 
     def _withhold_untraced(self, with_personal: set[str]) -> None:
         tables = self._vault.tables
@@ -92,15 +74,6 @@ class Privacy:
         # SQL can also name a table without telling dbt.
         last_names = [re.sub(r"[\"`']", "", name).rpartition(".")[2] for name in others] if sql else []
         return by_itself or bool(self._ancestors.get(reader.name, set()) & others) or _mentions(sql, last_names)
-
-
-def _marked(table: Table) -> list[Field]:
-    """Where the user put a mark. Other columns only inherit one, as a whole row's JSON does."""
-    if isinstance(table, Mart):
-        names = [derived.name for derived in table.derived]
-    else:
-        names = table.names("key", "payload") if isinstance(table, Stage | Loaded) else []
-    return [Field(table.name, column.name) for column in table.columns if column.personal and column.name in names]
 
 
 def _mentions(sql: str, names: list[str]) -> bool:

@@ -52,6 +52,7 @@ class IntegrationKey:
 @dataclass
 class Hub(Keyed):
     prefixed: bool = key("Put the source's `key_prefix` first in the key.", False)
+    erase_follows: list[str] = key("Links through which an erasure also reaches the keys of other hubs.", list)
     integration_key: IntegrationKey | None = key("Hash one concatenated key, which the stages show.")
     views: list[ViewKind] = key("Views across all of its satellites.", list)
 

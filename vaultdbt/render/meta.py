@@ -10,7 +10,7 @@ from datetime import UTC, datetime, timedelta
 from functools import cache
 from typing import Any
 
-from vaultdbt.render import keys, source_changes, steps
+from vaultdbt.render import keys, scrubs, source_changes, steps
 from vaultdbt.render.sources import file_reader
 from vaultdbt.resolve import tables
 from vaultdbt.resolve.recipes import Recipe
@@ -31,7 +31,7 @@ class Describer:
     def __init__(self, vault: Vault, rehashes: dict[str, str]) -> None:
         self.vault, self.naming, self.rehashes = vault, vault.naming, rehashes
         self.feeds_behind = cache(self._feeds_behind)
-        self.stage_scrubs: dict[str, list[Meta]] = defaultdict(list)
+        self.stage_scrubs = scrubs.stage_scrubs(vault)
         self.described: set[tuple[str, str]] = set()  # each stage and column by which a satellite is keyed
         self.rivalries: dict[str, list[Meta]] = defaultdict(list)  # by cached stage
         for loaded in (table for table in vault.tables.values() if isinstance(table, Loaded)):
@@ -43,9 +43,6 @@ class Describer:
         for table in (table for table in vault.tables.values() if isinstance(table, VersionedTable)):
             for mapping in table.mappings:
                 self.described.add((mapping.stage.name, mapping.values[table.key[0]]))
-                personal = [mapping.values[c.name] for c in table.payload if c.personal and c.name in mapping.values]
-                if personal and (owners := {mapping.values[key]: hub for key, hub in self._owners(table).items()}):
-                    self.stage_scrubs[mapping.stage.name].append({"owners": owners, "columns": personal})
 
     def describe(self, table: Table) -> Meta:
         meta: Meta = {"kind": table.kind}
@@ -60,6 +57,8 @@ class Describer:
                 meta |= self._errors(table)
             case tables.SnapshotTable():
                 meta |= self._snapshots(table)
+        if table.materialized == "vault_rebuilt":
+            meta["scrubs"] = scrubs.mart_scrubs(self.vault, table)
         return _given(meta | (self._stored(table) if table.materialized == "vault_table" else {}))
 
     def _stored(self, table: Table) -> Meta:
@@ -111,7 +110,6 @@ class Describer:
         return frozenset(own).union(*map(self.feeds_behind, table.reads if table else ()))
 
     def _cached_stage(self, stage: Stage) -> Meta:
-        raw_row = ["source_row"] if stage.errors else []  # `bad_row` keeps its mark, or the row would be loaded
         return {
             "steps": ["delivered_once", "former_rows", "corrections", "copied"],
             "rivalries": self.rivalries[stage.name],
@@ -120,7 +118,7 @@ class Describer:
             "change_columns": [c.name for c in stage.inputs if c.source_name.startswith(("_change_type", "_commit_"))],
             "hash_keys": stage.names("hash_key"),
             "hash_columns": stage.names("hash_key") + [key.shown_as for key in stage.hashes if key.shown_as],
-            "scrubs": [{**scrub, "columns": scrub["columns"] + raw_row} for scrub in self.stage_scrubs[stage.name]],
+            "scrubs": self.stage_scrubs[stage.name],
         }
 
     def _errors(self, table: tables.ErrorTable) -> Meta:
@@ -139,6 +137,8 @@ class Describer:
             "payload": table.names("payload"),
             "ignored": [column.name for column in table.payload if column.ignored],
             "ghost": table.has_ghost and {name: value for name, value in ghost.items() if value != ["null"]},
+            "scrubs": scrubs.own_scrubs(self.vault, table),
+            "owners": any(column.personal for column in table.payload) and scrubs.owners_of(self.vault, table),
             "errors": table.errors,  # the table that takes its conflicts
             "mappings": [_given(self._mapping(table, mapping)) for mapping in table.mappings],
         }
@@ -169,6 +169,7 @@ class Describer:
             "subject": table.subject,
             "parents": [[hub, [column]] for column, hub in table.hubs.items()],
             "business_key": table.names("key"),
+            "erase_follows": table.erase_follows,
             "case_sensitive": table.case_sensitive,
             "separator": table.separator,
             "width": table.width,
@@ -196,8 +197,6 @@ class Describer:
         return (mapping.stage.name, mapping.values[column]) in self.described
 
     def _versioned(self, table: VersionedTable) -> Meta:
-        personal = [column.name for column in table.columns if column.personal and column.purpose == "payload"]
-        owners = self._owners(table) if personal else {}
         working = steps.chosen(
             _vault_key=True,
             _vault_hashes=table.errors,
@@ -225,16 +224,7 @@ class Describer:
             "rereads_later_rows": table.history in ("all", "latest") or table.infers_deletes,
             "computed": [self.naming.hashdiff, *([self.naming.member_no] if table.multi_active else [])],
             "working": working if table.parent else [self.naming.is_deleted, *working],
-            "owners": owners if any(column.personal for column in table.payload) else {},
-            "scrubs": owners and [{"owners": owners, "columns": personal}],
         }
-
-    def _owners(self, table: VersionedTable) -> dict[str, str]:
-        """Each hash key that says whose data a satellite's row is, with its hub."""
-        parent = self.vault.tables.get(table.parent or "")
-        if not isinstance(parent, KeyedTable) or parent.kind == "reference":
-            return {}
-        return parent.hubs or {parent.key[0]: parent.name}
 
     def _snapshots(self, table: tables.SnapshotTable) -> Meta:
         calendar, pointers = table.calendar, table.pointers if isinstance(table, tables.Pit) else ()

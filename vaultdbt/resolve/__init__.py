@@ -41,11 +41,19 @@ def resolve(model: Model, problems: Problems) -> Vault:
     add_marts(context, entities, satellites)
     if model.settings.result_views:
         add_result_views(context)
+    if not problems.found and any(column.personal for table in context.tables.values() for column in table.columns):
+        from vaultdbt.resolve.personal import with_inherited_marks  # it imports sqlglot, which is slow
+
+        context.tables.update(with_inherited_marks(_vault(context)))
     check_cycles(context)
     check_settings(context)
     check_name_clashes(context)
     problems.raise_any()
-    tables = context.tables
+    return _vault(context)
+
+
+def _vault(context: Context) -> Vault:
+    model, tables = context.model, context.tables
     hidden = {view.table.name for view in tables.values() if isinstance(view, ResultView)}
     return Vault(
         tables=tables,

@@ -1,5 +1,6 @@
 """Hubs, links and references, once their mappings are known."""
 
+from vaultdbt.model import spec
 from vaultdbt.model.types import type_family
 from vaultdbt.resolve.context import Context, ForeignKey
 from vaultdbt.resolve.entities import Entities, Entity, Relation
@@ -19,7 +20,10 @@ from vaultdbt.resolve.tables import Column, KeyedTable, VersionedTable
 def add_keyed_tables(context: Context, entities: Entities, mappings: Mappings) -> None:
     for name, entity in entities.keyed.items():
         _check_fed(context, mappings, name, entity.kind, "keys")
-        (_add_hub if entity.hash_key else _add_reference)(context, mappings, entity)
+        if entity.hash_key:
+            _add_hub(context, mappings, entity, _followed_links(context, entities, entity))
+        else:
+            _add_reference(context, mappings, entity)
     for name, link in entities.links.items():
         _check_fed(context, mappings, name, "link", "links")
         _add_link(context, mappings, link)
@@ -56,7 +60,16 @@ def hash_input(entity: Entity) -> str:
     return ", ".join(traits)
 
 
-def _add_hub(context: Context, mappings: Mappings, hub: Entity) -> None:
+def _followed_links(context: Context, entities: Entities, hub: Entity) -> tuple[str, ...]:
+    named = hub.section.erase_follows if isinstance(hub.section, spec.Hub) else []
+    own = {name: link.table for name, link in entities.links.items() if named and hub in link.roles.values()}
+    for name in named:
+        if name not in own and name not in entities.broken:
+            context.problems.unknown(name, f"hub '{hub.name}' is in no link", own)
+    return tuple(own[name] for name in named if name in own)
+
+
+def _add_hub(context: Context, mappings: Mappings, hub: Entity, erase_follows: tuple[str, ...]) -> None:
     drafts, hash_key = mappings.keyed[hub.name], hub.hash_key or ""
     keys, joined = key_columns(context, hub, drafts), hub.integration_key
     columns = [
@@ -75,6 +88,7 @@ def _add_hub(context: Context, mappings: Mappings, hub: Entity) -> None:
         key=(hash_key,),
         has_ghost=context.recipe.ghosts,
         hash_input=(hash_input(hub),),
+        erase_follows=erase_follows,
         case_sensitive=hub.section.case_sensitive,
         separator=joined.separator if joined else None,
         width=joined.width if joined else None,

@@ -21,6 +21,7 @@ class Column:
     origins: tuple[str, ...] = ()  # the source columns behind it, as source.table.column
     required: bool = False
     personal: bool = False
+    inherits_mark: bool = False  # personal only through a column that it is made from, or that is made from it
     first_name: str | None = None  # before it was renamed in place; the hashdiff keeps this name
     ignored: bool = False  # stored, but left out of the hashdiff
     retired: bool = False  # keeps its data and gets no more
@@ -199,6 +200,7 @@ class KeyedTable(Loaded):
 
     template = "keyed"
     hubs: dict[str, str] = field(default_factory=dict)  # for a link, each hub key column: the hub's table
+    erase_follows: tuple[str, ...] = ()  # the links through which an erasure reaches other hubs
     case_sensitive: bool = False
     separator: str | None = None  # of a hub's integration key
     width: int | None = None
