@@ -147,8 +147,9 @@ def test_ghosts_can_be_switched_off(project):
 @pytest.mark.engines("duckdb")
 def test_a_second_project_reads_the_exported_sources(new_project):
     vault, reader = new_project(), new_project()
-    schemas = {"stage": f"{vault.schema}_bronze", "raw": f"{vault.schema}_silver", "business": f"{vault.schema}_gold"}
-    shop.loaded(vault, 1, model_=shop.model() | {"settings": {"result_views": True, "schemas": schemas}})
+    layers = {"stage": "bronze", "raw": "silver", "business": "gold"}
+    schemas = {layer: f"{vault.schema}_{name}" for layer, name in layers.items()}
+    shop.loaded(vault, 1, model_=shop.model() | {"settings": {"result_views": True, "schemas": layers}})
     (reader.folder / "models").mkdir()
     vault.cli("export", str(vault.folder), "--output", str(reader.folder / "models" / "vault.yml"), "--name", "dv")
     sources = {

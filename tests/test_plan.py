@@ -45,6 +45,32 @@ EDITS = {
 }
 
 
+# Format 1 of the lock cannot show these. Each has an edit before the first `generate`, the edit itself, and its effect on sat_order.
+LOADED_AT = "loaded_at: loaded"
+TRAITS = {
+    "a moved schema": ([], ["hubs:\n", "settings: {schemas: {raw: silver}}\nhubs:\n"], SPLITS),
+    "an alias": ([], ["[total]", "[total], config: {alias: other}"], SPLITS),
+    "another sequence": ([LOADED_AT, f"{LOADED_AT}\n        sequence_by: total"], ["by: total", "by: order_no"], SPLITS),
+    "another source column": ([], ["[total]", "{total: order_no}"], "in_place"),
+    "an edited derived": (["[total]", "[twice]", LOADED_AT, f"{LOADED_AT}\n        derived: {{twice: {{sql: total * 2, type: int}}}}"], ["* 2", "* 3"], "in_place"),
+    "a ghost value": ([], ["hubs:\n", "settings: {ghosts: {values: {total: 0}}}\nhubs:\n"], "in_place"),
+    **{
+        setting: ([], [LOADED_AT, f"{LOADED_AT}\n        {setting}"], "in_place")
+        for setting in ("where: total > 0", "deleted_when: total < 0", "deduplicate_by: total", "record_source: ERP", "identifier: other",
+                        "on_bad_rows: quarantine", "on_correction: keep", "delivery: upserts")
+    },
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("first", "edit", "effect"), TRAITS.values(), ids=TRAITS)
+def test_plan_reports_all_that_decides_what_is_stored_and_where(folder, first, edit, effect):
+    folder.edit(*first)
+    assert folder.run("generate").exit_code == 0
+    folder.edit(*edit)
+    changes = json.loads(folder.run("plan", "--json").stdout)["changes"]
+    assert [change["effect"] for change in changes if change["table"] == "sat_order"] == [effect]
+
+
 @pytest.mark.parametrize(("edit", "effects"), EDITS.values(), ids=EDITS)
 def test_plan_names_the_effect_and_generate_refuses_a_split(folder, edit, effects):
     folder.run("generate")

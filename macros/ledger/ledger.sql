@@ -14,6 +14,7 @@
             columns, since               see planner/added_columns.sql, also for `compared`, `compared_since` and `ever`
         newest        no stored row is later
         reader        the table's name in `vault_rows_read`, which a rename leaves alone
+        target        the ledger and the schema of the target that loaded it
         privacy       which columns an erasure blanks: see run/erasures.sql
         ghost         the values of the ghost row
         hashing       how a hub's rows were hashed, if all in one way
@@ -47,9 +48,24 @@
             {% do entries.update({row[0]: {'state': state, 'version': row[2] | int, 'rows': row[3] | int, 'sum': row[4] | int, 'written_at': row[5] | int}}) %}
             {% do cache.update(size=row[6] | int) %}
         {% endfor %}
+        {% do vault_refuse_other_targets(entries) if vault_is_building() %}
         {% do cache.setdefault('entries', entries) %}
     {% endif %}
     {{ return(cache.entries) }}
+{% endmacro %}
+
+{% macro vault_target() %}
+    {{ return({'ledger': vault_relation('vault_ledger') | string | lower, 'schema': target.schema | lower}) }}
+{% endmacro %}
+
+{# Two targets can reach one ledger through `settings.schemas`. A clone's entries name another ledger, and are free to take. #}
+{% macro vault_refuse_other_targets(entries) %}
+    {% set own, loaded = vault_target(), entries.values() | selectattr('state.target') | sort(attribute='written_at') | list %}
+    {% set last = loaded[-1].state.target if loaded else own %}
+    {% do vault_fail(
+        own.ledger ~ ' is loaded by the target with the schema ' ~ last.schema ~ ', and this one has ' ~ own.schema ~ '. Their rows would mix. '
+        ~ 'Give each target its own schemas in generate_schema_name. If this target has taken the place of the other, run once with --vars "{vault_accept_target: true}".'
+    ) if last.ledger == own.ledger and last.schema != own.schema and var('vault_accept_target', false) | string | lower != 'true' %}
 {% endmacro %}
 
 {% macro vault_state(name) %}

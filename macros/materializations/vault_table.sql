@@ -26,7 +26,7 @@
     {% set stored, load = vault_prepare_snapshots(table) if table.definition else vault_prepare_deliveries(table) %}
     {% do vault_fail(load.refusal) if load.refusal %}
     {% set privacy = vault_privacy(table, stored.state.get('privacy')) %}
-    {% do load.state.update(privacy=privacy) if privacy %}
+    {% do load.state.update({'target': vault_target(), 'privacy': privacy} if privacy else {'target': vault_target()}) %}
     {% do vault_shape_table(table, stored, load.state) %}
     {% if vault_link_is_behind(table, load) %}
         {% do exceptions.warn(table.name ~ ' was not loaded: it needs ' ~ table.link.table ~ ' to be up to date. Run them together.') %}

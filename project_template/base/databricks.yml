@@ -12,6 +12,9 @@ variables:
   dbt:
     description: What the job installs. The default brings dbt 1.12; for 2.0, say "dbt>=2,<3".
     default: dbt-databricks>=1.12.2,<1.13
+  production:
+    description: True uses the schemas of `settings.schemas` as they are written, without the prefix of `schema`.
+    default: "false"
   selector:
     description: What to load, from selectors.yml. The default is everything, as one task.
     default: vault
@@ -33,7 +36,7 @@ resources:
           environment_key: dbt
           dbt_task:
             project_directory: .
-            commands: ["dbt build --selector ${var.selector} --threads 4"]
+            commands: ["dbt build --selector ${var.selector} --threads 4 --vars '{production: ${var.production}}'"]
             warehouse_id: ${var.warehouse_id}
             catalog: ${var.catalog}
             schema: ${var.schema}

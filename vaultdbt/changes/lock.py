@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from vaultdbt.changes.conflicts import sides_of
+from vaultdbt.changes.traits import feed_traits, place_of, table_traits
 from vaultdbt.checksum import checksum
 from vaultdbt.model.types import type_family
 from vaultdbt.problems import UserError
@@ -41,6 +42,9 @@ class LockedTable:
     feeds: dict[str, dict[str, Any]] = field(default_factory=dict)
     definition: dict[str, Any] | str = ""  # of a table that is worked out from others; format 1 held a digest
     end: str | None = None  # of its calendar
+    place: str = ""  # this and the next two: see traits.py. Format 1 had none of them.
+    traits: dict[str, Any] = field(default_factory=dict)
+    reads: dict[str, dict[str, Any]] = field(default_factory=dict)
     rehash: str = ""  # set by `generate --rehash`
 
 
@@ -65,7 +69,7 @@ class Lock:
 
 def _entries(table: LockedTable) -> Iterator[tuple[str, Any]]:
     for trait, value in vars(table).items():
-        if trait in ("columns", "feeds"):
+        if trait in ("columns", "feeds", "reads"):
             yield from ((f"{trait}.{name}", entry) for name, entry in sorted(value.items()))
         elif value:
             yield trait, value
@@ -132,7 +136,8 @@ def lock_of(vault: Vault) -> Lock:
 
 def _locked(vault: Vault, table: Table, recipe: str) -> LockedTable:
     if isinstance(table, SnapshotTable):
-        return LockedTable(table.kind, definition=table.definition, end=moment_text(table.calendar.end))
+        end = moment_text(table.calendar.end)
+        return LockedTable(table.kind, definition=table.definition, end=end, place=place_of(vault, table))
     ids = vault.column_ids(table)
     columns = {
         ids[column.name]: [column.name, column.type, *_marks(column)]
@@ -140,8 +145,11 @@ def _locked(vault: Vault, table: Table, recipe: str) -> LockedTable:
         if column.purpose != "audit" or ids[column.name] == "load_sequence"
         if not isinstance(table, Stage) or column.purpose == "payload"
     }
-    locked = LockedTable(table.kind, recipe, columns=columns)
+    locked = LockedTable(table.kind, recipe, columns=columns, place=place_of(vault, table))
+    if isinstance(table, Loaded | Stage):
+        locked.reads = feed_traits(vault, table)
     if isinstance(table, Loaded):
+        locked.traits = table_traits(vault, table)
         locked.hash_input = list(table.hash_input)
         for mapping in table.mappings:
             entry = locked.feeds.setdefault(mapping.stage.feed_name, {"keys": [], **_dating(table, mapping.stage)})

@@ -6,6 +6,7 @@ from typing import Literal
 
 from vaultdbt.changes.format_1 import migrated
 from vaultdbt.changes.lock import Lock, LockedTable, digest
+from vaultdbt.changes.traits import changed_traits
 from vaultdbt.model.types import widens
 from vaultdbt.resolve.tables import Vault
 
@@ -79,7 +80,7 @@ def _changes(vault: Vault, old: Lock, new: Lock) -> list[Change]:
         if name not in before:
             sources = f" that backfills from {', '.join(table.feeds)}" if table.feeds else ""
             changes.append(Change(name, "new_table", f"new table{sources}."))
-        elif table.definition != before[name].definition:
+        elif table.definition != before[name].definition or (table.definition and _has_moved(before[name], table)):
             changes.append(Change(name, "rebuilt", "rebuilt on the next run."))
         elif table.end != before[name].end:
             until = f"end at {table.end}" if table.end else "have no end"
@@ -89,6 +90,7 @@ def _changes(vault: Vault, old: Lock, new: Lock) -> list[Change]:
             changes += _key_changes(name, before[name], table, recipe, parent_names)
             changes += _feed_changes(name, before[name], table, bool(reordered & {name, *table.parents}))
             changes += _column_changes(name, before[name], table, bool(recipe))
+            changes += _trait_changes(name, before[name], table)
     for name in sorted(before.keys() - new.tables.keys()):
         changes.append(_removal(name, before[name], [n for n in added if new.tables[n].kind == before[name].kind]))
     return changes
@@ -212,6 +214,27 @@ def _column_changes(name: str, old: LockedTable, new: LockedTable, recipe_change
                 f" If it was renamed, say 'renamed_columns: {{{added[0]}: {column}}}'." if added and versioned else ""
             )
             yield Change(name, "new_versions" if versioned and not marks else "retired", what)
+
+
+def _has_moved(old: LockedTable, new: LockedTable) -> bool:
+    return old.place not in ("", new.place)
+
+
+def _trait_changes(name: str, old: LockedTable, new: LockedTable) -> Iterator[Change]:
+    if not old.place:
+        return
+    if _has_moved(old, new):
+        advice = "Undo the edit. Or move it in each warehouse, as well as the vault_ tables, and accept it."
+        yield Change(name, "splits_history", f"it would start empty in {new.place}, and leave {old.place}.", advice)
+    if changed := changed_traits(old.traits, new.traits):
+        yield Change(name, "in_place", f"changed: {', '.join(changed)}.")
+    for feed in sorted(old.reads.keys() & new.reads.keys()):
+        changed = changed_traits(old.reads[feed], new.reads[feed])
+        if "sequence_by" in changed and old.versioning.get("sequence_by") and new.versioning.get("sequence_by"):
+            what = f"'sequence_by' of {feed} changed, so stored and new rows would be ordered by different things."
+            yield Change(name, "splits_history", what, _NEW_TABLE)
+        elif changed:
+            yield Change(name, "in_place", f"changed for {feed}: {', '.join(changed)}. Stored rows stay as they are.")
 
 
 def _rehashed_children(changes: list[Change], new: Lock, known: list[str]) -> list[Change]:
