@@ -19,6 +19,12 @@ _DESCRIBE_AS_JSON = re.compile(r"describe table extended (\S+) as json", re.I)
 _TABLE_LISTING = re.compile(r"`information_schema`\.`tables`.*table_schema = '(\w+)'", re.I | re.S)
 
 
+def _in_utc(local):
+    """`astimezone` looks a day ahead, and so overflows at the end of time."""
+    offset = (local if local.year < 9999 else local.replace(year=2000)).astimezone().utcoffset()
+    return (local - offset).replace(tzinfo=UTC)
+
+
 class SparkWire:
     """Serves as the connection too. `log` has each statement with its duration."""
 
@@ -63,7 +69,7 @@ class SparkWire:
         # Like the Databricks driver, give timestamps with their zone.
         zoned = [field.dataType.typeName() == "timestamp" for field in schema]
         rows = [
-            tuple(v.astimezone(UTC) if z and isinstance(v, datetime) else v for v, z in zip(row, zoned, strict=True))
+            tuple(_in_utc(v) if z and isinstance(v, datetime) else v for v, z in zip(row, zoned, strict=True))
             for row in rows
         ]
         return schema.names, rows
