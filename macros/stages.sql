@@ -43,17 +43,17 @@
 {#  More items for a select list: a second copy of each column that is converted, in which a value that does not fit is NULL.
     Loads hash the copy to notice changed rows, so such a value stops only the tables that store it. #}
 {% macro vault_lenient_copies(origin, indent, with_values=false) %}
-    {% set items = [''] %}
+    {% set items, lead = [], ',\n' ~ ' ' * indent %}
     {% for column, type in origin.get('declared', {}).items() %}
-        {% do items.append((vault_cast(column, type) ~ ' as ' if with_values else '') ~ '_vault_lenient_' ~ loop.index) if type != 'string' and column not in origin.exact %}
+        {% do items.append(lead ~ (vault_cast(column, type) ~ ' as ' if with_values else '') ~ '_vault_lenient_' ~ loop.index) if type != 'string' and column not in origin.exact %}
     {% endfor %}
-    {{ return(items | join(',\n' ~ ' ' * indent)) }}
+    {{ return(items | join) }}
 {% endmacro %}
 
 {# The copies that a stage has now. One that has just run knows them from its own SQL. #}
 {% macro vault_lenient_columns(stage) %}
-    {% set cache = vault_cache('lenient') %}
-    {% set text = compiled_code if model.name == stage else cache.get(stage) or vault_describe(ref(stage)) | join(' ') %}
+    {% set cache, is_load = vault_cache('lenient'), vault_is_building() %}
+    {% set text = compiled_code if is_load and model.name == stage else cache.get(stage) or vault_describe(ref(stage) if is_load else vault_relation(stage)) | join(' ') %}
     {% do cache.update({stage: text}) %}
     {{ return(modules.re.findall('_vault_lenient_[0-9]+', text)) }}
 {% endmacro %}
