@@ -6,7 +6,7 @@ import pytest
 
 from integration_tests.harness.engines import Workspace
 
-pytest.register_assert_rewrite("integration_tests.lives.playing")
+pytest.register_assert_rewrite("integration_tests.lives.playing", "integration_tests.lives.operating")
 
 ENGINES = ("duckdb", "spark", "databricks")
 
@@ -15,7 +15,7 @@ def pytest_addoption(parser):
     parser.addoption("--engine", choices=ENGINES, help="Run only the tests that use a warehouse, on this one.")
     parser.addoption("--dbt", help="Run the loads on DuckDB with this dbt program, such as dbt 2.0.")
     parser.addoption("--histories", type=int, default=120, help="How many histories the property tests draw.")
-    parser.addoption("--schedules", type=int, default=2, help="How many schedules of 100 lives the life test plays.")
+    parser.addoption("--schedules", type=int, default=3, help="How many schedules of 100 lives the life test plays.")
 
 
 def pytest_configure(config):

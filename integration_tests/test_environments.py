@@ -31,3 +31,19 @@ def test_targets_are_apart_and_a_ledger_refuses_a_second_one(project):
     project.dbt(*run, production=True, vault_accept_target=True)
     project.dbt(*run, production=True)
     assert orders(silver) == 2
+
+
+@pytest.mark.engines("duckdb")
+def test_targets_with_a_ledger_each_cannot_share_another_schema(project):
+    path = project.folder / "profiles.yml"
+    profiles = json.loads(path.read_text())
+    (outputs,) = (profile["outputs"] for profile in profiles.values())
+    outputs["other"] = outputs["test"] | {"schema": f"{project.schema}_other"}
+    path.write_text(json.dumps(profiles))
+    project.define(shop.model() | {"settings": {"schemas": {"business": f"{project.schema}_gold"}}})
+    shop.deliver(project, 1)
+    project.dbt("run", production=True)
+    refused = project.dbt("run", "--target", "other", may_fail=True, production=True)
+    assert "belong to the ledger" in refused.failures["vault_ledger"] and "pit_customer" not in refused.failures
+    project.dbt("run", "--target", "other", production=True, vault_accept_target=True)
+    project.dbt("run", "--target", "other", production=True)

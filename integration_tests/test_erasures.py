@@ -86,6 +86,8 @@ def test_it_reaches_what_was_rewound_renamed_removed_retired_and_rehashed(projec
     people, orders = model["sources"]["erp"]["tables"].values()
     loaded(project, model)
     for table in ("people", "orders"):
+        for name in ("sat_person", "stg_erp_people", "sat_buyer"):  # as the rewinds of 0.1.0 left them
+            project.sql(f"create or replace table ${name}__rewound_20260105_120000 as select * from ${name}")
         command(project, "rewind", f"erp.{table}", "--from", "2026-01-02")
         project.sql(f"delete from ${table} where day(loaded) > 1")
     people["satellites"]["person"]["columns"].remove("fax")

@@ -51,9 +51,10 @@ def test_rewind_ends_as_if_the_deliveries_had_never_come(new_project):
         declined = command(project, "rewind", "erp.orders", "--from", "2026-01-02", input="n\n", may_fail=True)
         assert "sat_order" in declined.output and declined.exit_code and project.contents(*shop.TABLES) == before
     project.sql("delete from $orders where loaded > timestamp '2026-01-01'")
-    output = command(project, "rewind", "erp.orders", "--from", "2026-01-02", "--yes").output
-    (copy,) = [word for word in output.split() if word.startswith("sat_order__rewound_")]
-    assert project.sql(f"select count(*) from ${copy}") == [(4,)]
+    assert "--until" in command(project, "rewind", "erp.orders", "--from", "2026-01-02", "--yes", may_fail=True).output
+    command(project, "rewind", "erp.orders", "--from", "2026-01-02", "--until", "2026-01-03", "--yes")
+    kept = project.sql("select reason, count(*) from $vault_withdrawn_rows where table_name = 'sat_order' group by 1")
+    assert kept == [("rewind", 4)]
     project.dbt("run")
     assert audit(project) == {}
     assert sorted(project.sql("select customer_no from $hub_customer")) == [("",), ("C1",), ("C2",), ("C3",)]

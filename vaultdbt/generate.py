@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from vaultdbt.changes.lock import LOCK_FILE, lock_of, read_lock
-from vaultdbt.changes.plan import Change, mark_rehashes, plan
+from vaultdbt.changes.plan import Change, mark_rehashes, note_former_names, plan
 from vaultdbt.dbt_project import DbtProject, read_dbt_project
 from vaultdbt.model.json_schema import SCHEMA_FILE, schema_text
 from vaultdbt.problems import UserError, did_you_mean
@@ -44,7 +44,8 @@ def prepare(folder: Path, accepted: Collection[str] = (), rehash: bool = False) 
     changes = plan(vault, old, new)
     _refuse_splits([change for change in changes if not (rehash and change.can_rehash)], accepted)
     mark_rehashes(vault, old, new, changes if rehash else [])
-    files = render_project(vault, project, {name: table.rehash for name, table in new.tables.items()})
+    note_former_names(vault, old, new)
+    files = render_project(vault, project, new)
     if generated.is_users(folder / SELECTORS):  # a project has one such file; the tags work without it
         del files[SELECTORS]
     texts = {PurePosixPath(SCHEMA_FILE): schema_text(), PurePosixPath(LOCK_FILE): new.text()}

@@ -91,7 +91,7 @@ class Project:
         return run
 
     def cli(self, *arguments, may_fail=False, input=None):
-        def invoke(_, words):
+        def invoke(_, words, quiet=True):
             """Runs an operation's macro with the dbt that is being tested."""
             run = self.dbt(*words, may_fail=True)
             if not run.succeeded:

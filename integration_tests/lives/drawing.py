@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, Phase, given, seed, settings
 from hypothesis import strategies as st
 
 STEPS = 5
+OPERATIONS = ["backfill", "rewind", "erase", "rehash", "lose ledger", "restore", "second target", "none"]
 
 
 class Act(NamedTuple):
@@ -23,6 +24,7 @@ class Step(NamedTuple):
     upheaval: str  # of every source table, before the keys' own acts
     mishap: str  # of the first run after them
     number: int  # which statement, table or day that concerns
+    operation: str = "none"  # by the vault's owner, once the step's rows are loaded
 
 
 _ACTS = st.builds(
@@ -39,6 +41,7 @@ _STEPS = st.builds(
     upheaval=st.sampled_from(["none", "none", "purge", "cut", "empty", "re-create"]),
     mishap=st.sampled_from(["none", "none", "partial", "killed", "killed at the end", "emptied meanwhile", "dry"]),
     number=st.integers(0, 99),
+    operation=st.sampled_from(["edit"] * 4 + OPERATIONS),
 )
 
 

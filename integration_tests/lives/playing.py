@@ -37,11 +37,15 @@ class Life:
         if not tables.keys() & {"driven", "paid"}:
             del model["hubs"]["partner"]
         for table in tables.values():
-            table.update(columns=COLUMNS, loaded_at="loaded")
+            table.update(columns=COLUMNS | {"secret": "string"}, loaded_at="loaded")
+            for satellite in table.get("satellites", {}).values():
+                satellite.update(
+                    columns={name: name for name in (*satellite["columns"], "secret")}, personal=["secret"]
+                )
         project.provide(model)
         if "queried" in tables:
             tables["queried"]["sql"] = f"select * from {project.table('queried')}"
-        project.define(model)
+        self.model, self.latest = project.define(model), "latest"  # that satellite gets renamed
         self.sources = {name: Source(name) for name in tables}
         self.seen = {name: set() for name in self.sources}  # each key and day that a source showed to a run
 
@@ -56,6 +60,10 @@ class Life:
             self.suffer(step)
             self.run(loses_ledger=step.mishap == "killed at the end")
             self.check()
+            self.operate(step, today)
+
+    def operate(self, step, today):
+        """A life with an owner who does nothing."""
 
     def write(self, re_create=False):
         for name, source in self.sources.items():
@@ -66,7 +74,9 @@ class Life:
             elif before - rows:
                 self.project.sql(f"delete from ${name}")
             new = sorted(rows if re_create or before - rows else rows - before, key=repr)
-            self.project.deliver(name, [(c, r.partner, r.value, 0, r.sequence, r.deleted, day(r.day)) for c, r in new])
+            self.project.deliver(
+                name, [(c, r.partner, r.value, 0, r.sequence, r.deleted, day(r.day), f"secret_{c}_") for c, r in new]
+            )
             self.written[name] = rows
 
     def suffer(self, step):
@@ -83,7 +93,7 @@ class Life:
             with dying_when(lambda *_: next(statements) > 3 * step.number):
                 self.project.dbt("run", **variables)
         elif step.mishap == "emptied meanwhile" and "plain" in self.sources:
-            self.project.dbt("run", "--select", "+sat_plain", "+sat_latest", emptied=True, **variables)
+            self.project.dbt("run", "--select", "+sat_plain", f"+sat_{self.latest}", emptied=True, **variables)
             self.project.sql("delete from $plain")
             self.written["plain"] = set()
             self.write()
@@ -103,14 +113,13 @@ class Life:
             self.write()
         assert not failures, failures
         for source in self.sources.values():
-            source.read = source.once_read()
+            source.load()
 
     def follow(self, model, message, variables):
         advice = re.search(r'--vars "(\{.*?\})"', message)
         assert advice, f"{model} names no way on: {message}"
         if "Restore them" in message:
-            feed = {"sat_latest": "plain", "ref_label": "queried", "sat_driven_effectivity": "driven"}.get(model)
-            self.sources[feed or model.removeprefix("sat_")].restore()
+            self.sources[self.feed_of(model)].restore()
             self.counts["restored"] += 1
         else:
             for name, feeds in read_yaml(advice[1]).items():
@@ -118,8 +127,12 @@ class Life:
                 variables.setdefault(name, []).append(feeds)
             self.counts["asked"] += 1
 
+    def feed_of(self, model):
+        others = {f"sat_{self.latest}": "plain", "ref_label": "queried", "sat_driven_effectivity": "driven"}
+        return others.get(model) or model.removeprefix("stg_feed_").removeprefix("sat_").removeprefix("link_")
+
     def check(self):
-        check = Check(self.project, {name: rows_of(source.read) for name, source in self.sources.items()}, exact=False)
+        check = Check(self.project, {name: source.stored() for name, source in self.sources.items()}, exact=False)
         for name in (name for name, source in self.sources.items() if source.read):
             if name == "driven":
                 self.check_bridge(check.link("driven", [name], driving=True))
@@ -146,13 +159,16 @@ class Life:
             found = self.project.sql("select code, cast(value as string) from $ref_label")
             assert dict(found) == {key: state for key, (_, state) in latest.items()}
         elif name == "plain":
-            assert check.stored("latest", "item") == {key: [last] for key, last in latest.items()}
+            self.check_latest({key: row for key, (row,) in check.stored(self.latest, "item").items()}, latest)
             found = self.project.sql(
                 f"select h.code, snapshot_date, snapshot_date + interval 1 day, case when s.is_deleted or s.record_source = 'SYSTEM' then '{ENDED}' else cast(s.value as string) end"
                 " from $pit_daily p join $hub_item h on h.item_hk = p.item_hk left join $sat_plain s on s.item_hk = p.sat_plain_hk and s.load_date = p.sat_plain_load_date"
             )
             expected = [(k, d, str(as_of(h, d))) for k, h in histories.items() for d in DAYS if d >= h[0][0][0]]
             assert [row for row in spread(found) if row[2] != ENDED] == sorted(r for r in expected if r[2] != ENDED)
+
+    def check_latest(self, found, expected):
+        assert found == expected
 
     def check_bridge(self, histories):
         found = self.project.sql(

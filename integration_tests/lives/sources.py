@@ -12,6 +12,7 @@ class Source:
 
     def __init__(self, name):
         self.name, self.shown, self.read = name, {}, {}
+        self.edition, self.editions = 0, {}  # of the model: today's, and the one that each moment was loaded by
 
     def upheave(self, kind, last_day):
         """Retention takes whole days, or cuts through the last of them."""
@@ -72,6 +73,32 @@ class Source:
             for moment, row in now:
                 read[moment] = read.get(moment, set()) | {row}
         return read
+
+    def load(self):
+        """A moment that has a new row gets today's model, and so does all of a snapshot that is replaced."""
+        read = self.once_read()
+        new = {moment for moment, rows in read.items() if rows - self.read.get(moment, set())}
+        if self.name in SNAPSHOTS:
+            replaced = {moment[1] for moment, rows in self.read.items() if rows - read.get(moment, set())}
+            new |= {moment for moment in read if moment[1] in replaced}
+        self.editions |= dict.fromkeys(new, self.edition)
+        self.read = read
+
+    def backfill(self, first_day):
+        self.editions |= {moment: self.edition for moment in self.shown if moment[1] >= first_day}
+
+    def rewind(self, day):
+        self.shown, self.read = (
+            {m: rows for m, rows in side.items() if m[1] != day} for side in (self.shown, self.read)
+        )
+
+    def stored(self):
+        """Each edition of the model adds ten more to a value."""
+        return [
+            (moment[0], row._replace(value=row.value and str(int(row.value) + 10 * self.editions[moment])))
+            for moment, rows in self.read.items()
+            for row in rows
+        ]
 
     def restore(self):
         """Puts back what has left, but not what was corrected."""

@@ -1,14 +1,16 @@
-"""Sources that are corrected, upserted, purged, emptied and re-created, under runs that fail, against the reference model."""
+"""Sources that change, runs that fail, edits and operations, in any order, against the reference model."""
 
 import pytest
 
 from integration_tests.lives.drawing import Step, draw_lives, draw_schedule
+from integration_tests.lives.operating import OperatedLife
 from integration_tests.lives.playing import OTHERS, Life
 
-# A drawn schedule may leave something out, and these two have it all.
+# A drawn schedule may leave something out, and these have it all. Each names the tables to play beside `plain`.
 FIXED = [
-    [("none", "none", 0), ("none", "killed", 40), ("cut", "emptied meanwhile", 0), ("re-create", "killed at the end", 0), ("purge", "partial", 0)],
-    [("none", "dry", 0), ("empty", "killed at the end", 0), ("none", "partial", 1), ("empty", "none", 0), ("cut", "killed", 25)],
+    (OTHERS, [("none", "none", 0), ("none", "killed", 40), ("cut", "emptied meanwhile", 0), ("re-create", "killed at the end", 0), ("purge", "partial", 0)]),
+    (["cached", "snapshot", "ranked", "paid"], [("none", "dry", 0, "edit"), ("empty", "killed at the end", 0, "erase"), ("none", "partial", 1, "edit"), ("cut", "none", 1, "backfill"), ("none", "none", 2, "lose ledger")]),
+    (["driven"], [("none", "none", 0, "second target"), ("none", "none", 0, "edit"), ("none", "none", 1, "rewind"), ("none", "killed", 25, "rehash"), ("purge", "none", 2, "restore")]),
 ]  # fmt: skip
 
 
@@ -20,10 +22,10 @@ def pytest_generate_tests(metafunc):
 @pytest.mark.engines("duckdb")
 def test_the_vault_agrees_with_the_reference_model(project, number):
     if number < len(FIXED):
-        life, schedule = Life(project), [Step(*step) for step in FIXED[number]]
+        tables, schedule = FIXED[number][0], [Step(*step) for step in FIXED[number][1]]
     else:  # a run's time goes with its tables, so a long test gets through more schedules with fewer
-        life, schedule = Life(project, only=("plain", OTHERS[number % len(OTHERS)])), draw_schedule(number)
-    life.play(draw_lives(100, number), schedule)
+        tables, schedule = [OTHERS[number % len(OTHERS)]], draw_schedule(number)
+    OperatedLife(project, only=("plain", *tables)).play(draw_lives(100, number), schedule)
 
 
 @pytest.mark.engines("spark", "databricks")

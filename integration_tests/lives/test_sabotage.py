@@ -10,7 +10,7 @@ SABOTAGE = {
     "contents are not summed": ("paid", "rows_read.sql", "{% for column in summed %}", "{% for column in [] %}"),
     "new rows hide a loss": ("paid", "slices.sql", "if misses_rows or slice.whole", "if slice.whole"),
     "a cached stage keeps a corrected row": ("cached", "cached_corrections.sql", "select * from left_rows\n", "select * from (from left_rows where false)\n"),
-    "a repeated first part is forgotten": ("parts", "steps/corrections.sql", "from {{ rows }} where _is_next_part", "from {{ rows }} where false"),
+    "a repeated first part is forgotten": ("parts", "steps/events.sql", "where {{ flags | join(' or ') }}", "where false"),
     "a corrected snapshot keeps its keys": ("snapshot", "planner/corrections.sql", "snapshots.append(slice.from) if feed.is_snapshot", "snapshots"),
 }  # fmt: skip
 

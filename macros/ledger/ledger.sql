@@ -9,7 +9,10 @@
             undated       how many rows had no load date
             origins       the source columns behind the keys; other ones mean reading again
             reread_from   a load date from which the next load reads again
-            forget_from   one from which it forgets what it has read
+            record_sources               all that its rows have had, by which a rewind finds them
+            meanings, edited, backfill_from    see planner/edits.sql
+            corrected_at                 that of its cached stage, which notes when it last replaced rows
+            doubted_until                see planner/lost_ledger.sql
             version, table_id            the last commit that was read of a change feed, and of which table
             columns, since               see planner/added_columns.sql, also for `compared`, `compared_since` and `ever`
         newest        no stored row is later
@@ -19,6 +22,8 @@
         ghost         the values of the ghost row
         hashing       how a hub's rows were hashed, if all in one way
         rehash, rehashed_from            the mark of the last rehash, and the copy that it left
+        rehashes      the marks of all hubs and links when its hashes were last known to fit theirs
+        stamp         of a stage, the model that it was built from. A virtual stage has nothing else.
         columns, date, shape, key_stamp, is_clustered    what the table was last given: see materializations/shape.sql
         most_rows, summed                see fingerprint.sql
         born, writes                     see writes.sql
@@ -52,20 +57,6 @@
         {% do cache.setdefault('entries', entries) %}
     {% endif %}
     {{ return(cache.entries) }}
-{% endmacro %}
-
-{% macro vault_target() %}
-    {{ return({'ledger': vault_relation('vault_ledger') | string | lower, 'schema': target.schema | lower}) }}
-{% endmacro %}
-
-{# Two targets can reach one ledger through `settings.schemas`. A clone's entries name another ledger, and are free to take. #}
-{% macro vault_refuse_other_targets(entries) %}
-    {% set own, loaded = vault_target(), entries.values() | selectattr('state.target') | sort(attribute='written_at') | list %}
-    {% set last = loaded[-1].state.target if loaded else own %}
-    {% do vault_fail(
-        own.ledger ~ ' is loaded by the target with the schema ' ~ last.schema ~ ', and this one has ' ~ own.schema ~ '. Their rows would mix. '
-        ~ 'Give each target its own schemas in generate_schema_name. If this target has taken the place of the other, run once with --vars "{vault_accept_target: true}".'
-    ) if last.ledger == own.ledger and last.schema != own.schema and var('vault_accept_target', false) | string | lower != 'true' %}
 {% endmacro %}
 
 {% macro vault_state(name) %}

@@ -141,13 +141,17 @@
     {{ return(changes) }}
 {% endmacro %}
 
+{% macro vault_forget_rows(reader, feed, condition) %}
+    {% do vault_execute('delete from ' ~ vault_rows_read() ~ ' where ' ~ vault_is_own_row(reader, feed) ~ ' and (' ~ condition ~ ')') %}
+{% endmacro %}
+
 {# Brings `vault_rows_read` in line with a load, as `vault_decide_rows_read` has laid down. #}
 {% macro vault_remember(table, load) %}
     {% for name, read in load.feeds.items() if read.rows_read %}
         {% set feed, reader, job = table.feeds[name], load.state.reader, read.rows_read %}
         {% set is_own, dropped = vault_is_own_row(reader, feed), [vault_in_slices(feed, job.dropped, 'load_date')] if job.dropped else [] %}
-        {% do dropped.append('load_date >= ' ~ vault_instant(job.dropped_from)) if job.dropped_from is not none %}
-        {% do vault_execute('delete from ' ~ vault_rows_read() ~ ' where ' ~ is_own ~ ' and (' ~ dropped | join(' or ') ~ ')') if dropped %}
+        {% do dropped.append('true') if job.drops_all %}
+        {% do vault_forget_rows(reader, feed, dropped | join(' or ')) if dropped %}
         {% do vault_execute(
             'merge into ' ~ vault_rows_read() ~ ' as stored using (select moment, row_hash from (' ~ vault_compared_rows(table, feed, reader, job.corrected, feed.summed)
             ~ ') as compared where is_replaced) as change on ' ~ vault_is_own_row(reader, feed, 'stored.') ~ ' and ' ~ vault_same_key(['moment', 'row_hash'])

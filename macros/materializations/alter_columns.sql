@@ -1,7 +1,7 @@
 {# Changes to the columns of a table that exists. #}
 
 {# Renames, adds and widens columns. It never drops one. #}
-{% macro vault_alter_columns(table, former_ids) %}
+{% macro vault_alter_columns(table, former_ids, keeps_types=false) %}
     {% set relation, former_names, wanted = table.relation, {}, table.types | map('lower') | list %}
     {% set present = vault_describe(relation) %}
     {% do vault_require_exact_texts(relation, present) %}
@@ -14,8 +14,9 @@
             {% do present.update({name | lower: present.pop(former)}) %}
         {% endif %}
         {% if name | lower not in present %}
-            {% do vault_add_column(relation, name, type) %}
-        {% elif present[name | lower] != vault_engine_type(type) and not vault_gives_type(relation, name, '{}', type) %}
+            {% do vault_refuse_unknown_rename(table, name, present) if not former_ids %}
+            {% do vault_add_column(table, name, type) %}
+        {% elif not keeps_types and present[name | lower] != vault_engine_type(type) and not vault_gives_type(relation, name, '{}', type) %}
             {% do vault_widen_column(relation, name, present[name | lower], type) %}
         {% endif %}
     {% endfor %}
@@ -31,12 +32,26 @@
     {% endfor %}
 {% endmacro %}
 
-{% macro vault_add_column(relation, name, type) %}
+{# Only the ledger knows what a column was called. Adding it instead would leave the stored values behind. #}
+{% macro vault_refuse_unknown_rename(table, name, present) %}
+    {% set id, wanted, others = table.ids[name], table.types | map('lower') | list, [] %}
+    {% for column, type in present.items() if column not in wanted and type == vault_engine_type(table.types[name]) %}{% do others.append(column) %}{% endfor %}
+    {% set is_vital = id.startswith('#') or id in ('load_date', 'record_source') %}
+    {% if (is_vital or (others and (id != name | lower or id in ('hashdiff', 'is_deleted')))) and vault_count(table.relation) %}
+        {% do vault_fail(
+            table.relation ~ ' has no column ' ~ name ~ ', and the ledger does not know the table. Give the column its stored name in the model'
+            ~ (' (' ~ others | join(' or ') ~ '?)' if others else '') ~ ', run once, and rename it then. If it is new, add it with ALTER TABLE.'
+        ) %}
+    {% endif %}
+{% endmacro %}
+
+{% macro vault_add_column(table, name, type) %}
+    {% set relation = table.relation %}
     {% do vault_allow(relation, vault_needed_properties({name: type})) %}
     {# A new table gets this feature by itself. #}
     {% do vault_allow(relation, {'delta.feature.variantType-preview': 'supported'}) if modules.re.search('(^|[ <])variant($|[,>])', type) %}
     {% do vault_execute('alter table ' ~ relation ~ ' ' ~ vault_sql('add_column', vault_quote(name) ~ ' ' ~ vault_type(type))) %}
-    {% if model.columns[name].constraints %}
+    {% if vault_node(table.name).columns[name].constraints %}
         {# An audit column that the table lacked, as when another tool built it. #}
         {% do vault_execute('update ' ~ relation ~ ' set ' ~ vault_quote(name) ~ ' = ' ~ vault_sentinel(type)) %}
         {% do vault_commit() %}

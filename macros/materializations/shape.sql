@@ -74,9 +74,10 @@
     {% if vault_find(vault_erasures()) %}
         {% do vault_execute(
             'insert into ' ~ vault_erasures() ~ ' select ' ~ vault_text(table.name) ~ ', erased_key, erased_at from ' ~ vault_erasures()
-            ~ ' where hub = ' ~ vault_text(table.renamed_from)
+            ~ ' where hub = ' ~ vault_text(existing.identifier | lower)
         ) %}
     {% endif %}
     {% do vault_execute('alter table ' ~ existing ~ ' rename to ' ~ vault_sql('new_name', table.relation, vault_quote(table.relation.identifier))) %}
     {% do adapter.cache_renamed(existing, table.relation) %}
+    {% do vault_cache('relations').pop(table.relation.replace_path(identifier=existing.identifier) | string, none) %}
 {% endmacro %}

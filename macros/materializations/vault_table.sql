@@ -27,6 +27,8 @@
     {% do vault_fail(load.refusal) if load.refusal %}
     {% set privacy = vault_privacy(table, stored.state.get('privacy')) %}
     {% do load.state.update({'target': vault_target(), 'privacy': privacy} if privacy else {'target': vault_target()}) %}
+    {% do load.state.update(stamp=table.stamp) if table.kind == 'stage' and not vault_is_left_out(table.feed) %}
+    {% do load.state.update(rehashes=vault_rehash_marks()) if table.is_hashed and vault_rehash_marks() %}
     {% do vault_shape_table(table, stored, load.state) %}
     {% if vault_link_is_behind(table, load) %}
         {% do exceptions.warn(table.name ~ ' was not loaded: it needs ' ~ table.link.table ~ ' to be up to date. Run them together.') %}
@@ -44,13 +46,15 @@
     {% if load.action != 'skip' or not stored.trusted or load.state != stored.state or stored.state.format != vault_ledger_format() %}
         {% do vault_remember(table, load) if not table.definition %}
         {# Only its entry says which repeats a satellite has read, so that is stored before the model reports success. #}
-        {% do vault_record(table, stored, load.state, none if load.action == 'skip' else load.rewritten_from, at_once=(table.history or table.payload) and table.key and load.action != 'skip') %}
+        {% do vault_record(table, stored, load.state, none if load.action == 'skip' else load.rewritten_from, at_once=((table.history or table.payload) and table.key and load.action != 'skip') or load.corrects) %}
     {% endif %}
     {% do vault_cache('loaded').update({table.name: true}) %}
 {% endmacro %}
 
 {% macro vault_prepare_deliveries(table) %}
     {% set stored, options = vault_inspect(table), vault_options(table) %}
+    {% do stored.update(has_former_hashes=vault_has_missed_rehash(table, stored)) %}
+    {% do vault_watch_edited_feeds(table, stored.state) %}
     {% set scans = vault_scan(table, stored) %}
     {% set load = vault_decide(table, stored, scans, options) %}
     {% set unsteady = [] if load.refusal else vault_unsteady_feeds(table, load) %}

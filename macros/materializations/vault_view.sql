@@ -28,6 +28,7 @@
     {% do apply_grants(relation, config.get('grants'), should_revoke=existing is not none) %}
     {% do vault_commit() %}
     {% do vault_run_hooks(post_hooks, [true, false]) %}
+    {% do vault_record_note(model.name, {'stamp': meta.stamp}) if meta.kind == 'stage' and not vault_is_dry_run() %}
     {% do vault_scan_ahead(meta) if meta.kind == 'stage' and not vault_is_dry_run() %}
     {{ return({'relations': [relation]}) }}
 {% endmacro %}
@@ -37,6 +38,7 @@
     {% set known = vault_ledger() | length %}
     {% do vault_open_ledger(model.name) %}
     {% do vault_compact_ledger() %}
+    {% do vault_claim_schemas() %}
     {# Made here, before the tables that share them run side by side. #}
     {% do vault_rows_read() %}
     {% do vault_withdrawn_rows() %}

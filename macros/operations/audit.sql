@@ -38,6 +38,10 @@
             {% set lost = vault_known_slices(stage, vault_progress(table.name, stage.feed)) | selectattr('lost') | list %}
             {% set ranges = vault_ranges(lost, lost | map(attribute='id') | list) %}
             {% set rows = 'select * from (' ~ rows ~ ') as ranked where not ' ~ vault_within('_vault_date', ranges) if mapping.rank and ranges else rows %}
+            {# Before these edits, other rows were deletes or winners. #}
+            {% set edited = [] %}
+            {% for name, dates in vault_progress(table.name, stage.feed).get('edited', {}).items() if not (name.startswith('column ') or 'record_source' in name) %}{% do edited.extend(dates) %}{% endfor %}
+            {% set rows = 'select * from (' ~ rows ~ ') as unedited where not ' ~ vault_within('_vault_date', edited) if edited else rows %}
             {% set is_last_cut = ranges and ranges[-1][1] >= vault_latest(vault_known_slices(stage, vault_progress(table.name, stage.feed)) | selectattr('rows') | map(attribute='to')) %}
             {% set keys = '(select distinct ' ~ key ~ ' from (' ~ rows ~ ') as source where not _is_deleted)' %}
             {% do checks.append(vault_check('missing keys', vault_orphans(keys, table.key, relation, table.key), stage.feed)) %}
@@ -59,6 +63,9 @@
 {% macro vault_differences(table, mapping, rows) %}
     {% set load_date, key, stage = table.load_date, vault_names(table.key), vault_meta(mapping.stage) %}
     {% set since = dict(vault_progress(table.name, stage.feed).get('since', {}), **vault_state(table.name).get('compared_since', {})) %}
+    {% for name, ranges in vault_progress(table.name, stage.feed).get('edited', {}).items() if name.startswith('column ') %}
+        {% do since.update({name[7:]: since.get(name[7:], []) + ranges}) %}
+    {% endfor %}
     {% set own_sequence = 'coalesce(source._vault_sequence, ' ~ vault_sentinel(table.types[table.load_sequence]) ~ ')' if table.is_sequenced else '0' %}
     {# Elsewhere a delete may rightly have given way to a live row of the same moment. #}
     {% set checks_deletes = table.kind == 'satellite' and not table.is_multi_active and not stage.follows_change_feed %}

@@ -49,10 +49,33 @@
     {{ return(table.relation.replace_path(identifier=table.relation.identifier ~ '__' ~ suffix)) }}
 {% endmacro %}
 
-{# Writes a ledger entry for a table that an operation has changed. #}
+{% macro vault_stage_of(feed) %}
+    {% for stage in vault_models('stage') if vault_meta(stage).feed == feed %}{{ return(stage) }}{% endfor %}
+    {% do vault_fail("'" ~ feed ~ "' is no source.table of this model.") %}
+{% endmacro %}
+
+{% macro vault_given_moment(given) %}
+    {{ return(vault_micros(modules.datetime.datetime.fromisoformat(given | string))) }}
+{% endmacro %}
+
+{# Gives a table the name and the columns that the model has now, as its next load would. Hashes keep their type until they are redone. #}
+{% macro vault_catch_up(table, stored) %}
+    {% set is_renamed, keys = stored.relation.identifier | lower != table.relation.identifier | lower, stored.state.get('shape', {}).get('keys') %}
+    {% if is_renamed or stored.state.get('columns') != table.ids %}
+        {% do vault_rename_table(table, stored.relation) if is_renamed %}
+        {% do vault_drop_changed_keys(table.relation, {}, keys) if keys %}
+        {% do vault_alter_columns(table, stored.state.get('columns', {}), keeps_types=true) %}
+        {% do vault_commit() %}
+        {% do stored.update(relation=table.relation) %}
+        {% do stored.state.update(shape={}) %}
+    {% endif %}
+{% endmacro %}
+
+{# Writes a ledger entry for a table whose rows an operation has changed from a date on, or not at all. #}
 {% macro vault_record_repair(table, stored, since) %}
     {% for progress in stored.state.get('feeds', {}).values() if not stored.trusted %}{% do progress.update(reread_from=vault_start_of_time()) %}{% endfor %}
-    {% do vault_note_write(stored.state, since, vault_clock()) %}
+    {% set since = since if stored.trusted else vault_start_of_time() %}
+    {% do vault_note_write(stored.state, since, vault_clock()) if since is not none %}
     {% do stored.state.pop('newest', none) %}
     {% do vault_record(table, stored, stored.state, since, at_once=true) %}
 {% endmacro %}

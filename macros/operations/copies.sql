@@ -1,4 +1,4 @@
-{# Where a table's rows may lie: in the table, under a former name, and in the copies that rewinds and rehashes have left. #}
+{# Where a table's rows may lie: in the table, under a former name, and in the copies that rehashes, and the rewinds of 0.1.0, have left. #}
 
 {# The names under which the ledger knows a table. A rename keeps `born`. #}
 {% macro vault_former_names(name) %}
@@ -18,7 +18,12 @@
     {{ return(places) }}
 {% endmacro %}
 
+{% macro vault_former_names_of(table) %}
+    {% set names = table.former_names | list %}
+    {% for name in [table.name] + names %}{% do names.extend(vault_former_names(name)) %}{% endfor %}
+    {{ return(names) }}
+{% endmacro %}
+
 {% macro vault_places_of(table) %}
-    {% set former = [table.renamed_from] + vault_former_names(table.renamed_from) if table.renamed_from else [] %}
-    {{ return(vault_places(table.relation, former + vault_former_names(table.name))) }}
+    {{ return(vault_places(table.relation, vault_former_names_of(table))) }}
 {% endmacro %}

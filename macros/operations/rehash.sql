@@ -2,10 +2,11 @@
     All new tables are built and verified before any is swapped in, and each old one is kept as a copy.
     If it is interrupted, run it again. #}
 {% macro vault_rehash(as_json=false) %}
-    {% set marked, pending, records = vault_tables().values() | selectattr('rehash') | list, [], [] %}
-    {% for table in marked if vault_find(table.relation) %}
+    {% set tables, pending, records = vault_tables().values() | list if vault_rehash_marks() else [], [], [] %}
+    {% for table in tables if (table.rehash or table.is_hashed) and vault_find_table(table) %}
         {% set stored = vault_inspect(table) %}
-        {% if stored.state.get('rehash') != table.rehash %}
+        {% if (table.rehash and stored.state.get('rehash') != table.rehash) or vault_has_missed_rehash(table, stored) %}
+            {% do vault_catch_up(table, stored) %}
             {% do vault_require_unmasked(table) %}
             {% set old = vault_rehash_copy(table, stored) %}
             {% do pending.append({'table': table, 'stored': stored, 'old': old, 'is_copied': load_relation(old) is not none}) %}
@@ -17,7 +18,9 @@
         {% set types = vault_describe(source) %}
         {% for column in table.types %}{% do spelling.update({column | lower: column}) %}{% endfor %}
         {% for column in types if spelling.get(column) not in table.get('hash_columns', []) %}{% do columns.append(spelling.get(column, column)) %}{% endfor %}
-        {% do job.update(source=source, types=types, columns=columns) %}
+        {% set parents = {} %}
+        {% for other in pending if other.source %}{% do parents.update({other.table.name: other.source}) %}{% endfor %}
+        {% do job.update(source=source, types=types, columns=columns, is_behind=table.parents and table.is_hashed and vault_fits_no_parent(table, source, parents)) %}
         {% do vault_copy(vault_beside(table, 'rehashed'), vault_rehashed_rows(job), types) %}
         {% do records.append({'table': table.name, 'rows': vault_verify_rehash(job, pending), 'old_table': job.old.identifier}) %}
     {% endfor %}
@@ -31,12 +34,12 @@
         ) if table.kind == 'hub' and vault_find(vault_erasures()) %}
         {% do vault_rehash_withdrawn_rows(table, new) if table.kind == 'hub' %}
         {% do vault_copy(table.relation, 'select ' ~ vault_names(job.columns) ~ ' from ' ~ new, job.types, vault_node(table.name).config.get('partition_by')) %}
-        {% do state.update(rehash=table.rehash, rehashed_from=job.old.identifier, hashing=table.get('hashing'), shape={}) %}
+        {% do state.update(rehash=table.get('rehash'), rehashes=vault_rehash_marks(), stamp=none, rehashed_from=job.old.identifier, hashing=table.get('hashing'), shape={}) %}
         {# A cached stage gets its hashes back on the next run, as if they were new columns. #}
         {% for column in table.get('hash_columns', []) %}{% do state.get('columns', {}).pop(column, none) %}{% endfor %}
         {% do vault_record_repair(table, job.stored, vault_start_of_time()) %}
     {% endfor %}
-    {% for table in marked %}{% do vault_drop_rehashed(table) %}{% endfor %}
+    {% for table in tables %}{% do vault_drop_rehashed(table) %}{% endfor %}
     {% do vault_show(records, as_json, 'No table waits to be rehashed.') %}
 {% endmacro %}
 
@@ -59,7 +62,18 @@
     {{ return(vault_sql('matches', vault_stored_hash_text(column, types), "'^(0+|(30)+)$'")) }}
 {% endmacro %}
 
-{# A table's rows with their new hashes, and with `_vault_old`, the key by which its children still know them. #}
+{# A parent's keys with their new hashes and old ones. A table that has missed a rehash finds its own in the parent's copies. #}
+{% macro vault_rehashed_parent(parent, with_copies) %}
+    {% set columns, key = parent.key | list + parent.get('business_key', []) | list, parent.key[0] %}
+    {% set selects = [load_relation(vault_beside(parent, 'rehashed')) or '(select *, ' ~ vault_hash_text(key) ~ ' as _vault_old_text from ' ~ parent.relation ~ ')'] %}
+    {% for copy in (vault_places_of(parent) if with_copies else []) if '__before_rehash_' in copy.identifier %}
+        {% do selects.append('(' ~ vault_rehashed_rows({'table': parent, 'source': copy, 'types': vault_describe(copy), 'columns': columns, 'is_behind': true}) ~ ')') %}
+    {% endfor %}
+    {% set select = 'select ' ~ vault_names(columns) ~ ', _vault_old_text from ' %}
+    {{ return('(' ~ select ~ selects | join(' as held union ' ~ select) ~ ' as held)') }}
+{% endmacro %}
+
+{# A table's rows with their new hashes, and with `_vault_old_text`, the key by which its children still know them. #}
 {% macro vault_rehashed_rows(job) %}
     {% set table, values, extras, joins, hashed_parts = job.table, {}, [], [], [] %}
     {% set key = table.key[0] if table.is_hashed else none %}
@@ -67,13 +81,13 @@
 
     {% for name, columns in table.parents if key %}
         {% set parent, alias = vault_table(name), '_vault_parent_' ~ loop.index %}
-        {% set rows = load_relation(vault_beside(parent, 'rehashed')) or '(select *, ' ~ parent.key[0] ~ ' as _vault_old from ' ~ parent.relation ~ ')' %}
-        {% set picked = ['_vault_old as ' ~ alias ~ '_old', parent.key[0] ~ ' as ' ~ alias ~ '_new'] %}
+        {% set rows = vault_rehashed_parent(parent, job.is_behind) %}
+        {% set picked = ['_vault_old_text as ' ~ alias ~ '_old', parent.key[0] ~ ' as ' ~ alias ~ '_new'] %}
         {% for column, type in vault_key_columns(parent) if not table.history %}
             {% do picked.append(vault_case([[parent.key[0] ~ ' <> ' ~ zero, vault_name(column)]]) ~ ' as ' ~ alias ~ '_' ~ loop.index) %}
             {% do hashed_parts.append([alias ~ '_' ~ loop.index, type]) %}
         {% endfor %}
-        {% do joins.append('left join (select ' ~ picked | join(', ') ~ ' from ' ~ rows ~ ' as parent) as ' ~ alias ~ ' on ' ~ alias ~ '_old = ' ~ columns[0]) %}
+        {% do joins.append('left join (select ' ~ picked | join(', ') ~ ' from ' ~ rows ~ ' as parent) as ' ~ alias ~ ' on ' ~ alias ~ '_old = ' ~ vault_stored_hash_text(columns[0], job.types, 'stored.')) %}
         {% do values.update({columns[0]: vault_case([[vault_is_old_zero(columns[0], job.types), zero]], alias ~ '_new')}) %}
     {% endfor %}
     {% for column, type in vault_key_columns(table) %}
@@ -94,7 +108,7 @@
         ) if table.is_multi_active %}
         {% do values.update({table.hashdiff: vault_case([[is_ghost ~ ' or ' ~ table.is_deleted, zero]], '_vault_set_hash' if table.is_multi_active else hash)}) %}
     {% endif %}
-    select {{ vault_select(job.columns, values) }}{{ ', stored.' ~ key ~ ' as _vault_old, _vault_old_text' if key }}
+    select {{ vault_select(job.columns, values) }}{{ ', _vault_old_text' if key }}
     from (select {{ (extras + ['*']) | join(', ') }} from {{ job.source }}) as stored
     {{ joins | join('\n    ') }}
 {% endmacro %}

@@ -22,6 +22,7 @@
                 {% do was_compared.remove(id) %}
             {% endif %}
         {% endfor %}
+        {% do vault_note_edits(feed, progress, read) %}
         {% do progress.update(columns=feed.columns) %}
         {% do all_read.extend(read) %}
     {% endfor %}

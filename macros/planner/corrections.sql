@@ -37,7 +37,7 @@
         overrules           ranges of load dates in which the source replaces stored rows, though nothing shows that it has changed
         refusal #}
 {% macro vault_decide_corrections(table, feed, read, rereads, options) %}
-    {% set rule, corrected, snapshots = vault_on_correction(feed, options), {}, [] %}
+    {% set rule, corrected, snapshots = 'replace' if 'backfill_from' in read else vault_on_correction(feed, options), {}, [] %}
     {% set can_correct = table.history or table.payload %}
     {% for slice in read.slices if slice.id in read.exact %}
         {% set change = read.exact[slice.id] %}
@@ -56,9 +56,8 @@
         {% do read.unread.update({slice.id: true}) if feed.quarantines and can_correct %}
     {% endfor %}
     {% set overruled = read.unread if rereads and feed.feed in options.accept_corrections else read.unsure if rule == 'replace' else {} %}
-    {{ return({
-        'on_correction': rule, 'corrected': corrected, 'replaced_snapshots': snapshots, 'overrules': vault_ranges(read.slices, overruled) if can_correct else [],
-    }) }}
+    {% set overrules = vault_ranges(read.slices, overruled) + ([[read.backfill_from, read.slices | map(attribute='to') | max]] if 'backfill_from' in read else []) %}
+    {{ return({'on_correction': rule, 'corrected': corrected, 'replaced_snapshots': snapshots, 'overrules': overrules if can_correct else []}) }}
 {% endmacro %}
 
 {# For advice that names another var: the run that follows it must accept the same corrections as this one. #}
@@ -79,13 +78,13 @@
 {% endmacro %}
 
 {#  What must happen to `vault_rows_read` after the write. It also notes each slice's new totals.
-        dropped, dropped_from   the slices whose rows go, and a load date from which all go
+        dropped, drops_all      the slices whose rows go, and whether all do
         corrected               the slices whose replaced rows go
         copied, grown           the slices that get all of the source's rows, and those that get the new ones #}
 {% macro vault_decide_rows_read(table, stored, feed, progress, read, scan, rereads) %}
-    {% set job = {'dropped': [], 'dropped_from': progress.pop('forget_from', none), 'corrected': [], 'copied': [], 'grown': []} %}
+    {% set job = {'dropped': [], 'corrected': [], 'copied': [], 'grown': []} %}
     {% set starts_over = scan.comparison != 'same' or not vault_can_recall(table, feed, progress, scan) %}
-    {% do job.update(dropped_from=vault_start_of_time()) if starts_over and (stored.relation or stored.version) %}
+    {% do job.update(drops_all=true) if starts_over and (stored.relation or stored.version) %}
     {% for slice in read.slices %}
         {% set change, is_sent_again = read.exact.get(slice.id), feed.is_snapshot and slice.id in read.corrected %}
         {% if starts_over and slice.pop('remembered', none) and slice.lost %}

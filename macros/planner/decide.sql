@@ -7,7 +7,10 @@
         late            some unread rows are not later than all that was read before, so history may need mending
         withdraws       stored rows may have to go
         corrects        some of them because the source has corrected them
-        rekeys          a cached stage has other columns now, so its stored rows get their keys anew
+        backfills       or because `vault_backfill` has asked for it
+        is_edited       some stored rows were made by an earlier model: see edits.sql
+        doubts          see `vault_decide_doubts`
+        rekeys          a cached stage has other columns now, or is backfilled, so it takes its rows and their keys anew
         inherits        an effectivity satellite also opens the relationships that its link had before it
         ghost           add, if it may be missing; redo, if its values have changed; or none
         former_columns  those that the table had at its last load
@@ -18,17 +21,18 @@
         snapshots, redated, lost_until, guards_order    see `vault_decide_history`
         state           the table's ledger entry once it has loaded #}
 {% macro vault_decide(table, stored, scans, options) %}
-    {% if table.rehash and not stored.is_blank and stored.state.get('rehash') != table.rehash %}
+    {% if stored.has_former_hashes or (table.rehash and not stored.is_blank and stored.state.get('rehash') != table.rehash) %}
         {{ return({'refusal': table.name ~ ' still holds hashes of the former recipe. Run `dbt run-operation vault_rehash` first.'}) }}
     {% endif %}
     {% set state, feeds, news, reads = vault_copied(stored.state), {}, [], [] %}
     {% set is_stage, is_reshaped = table.kind == 'stage', state.get('columns', table.ids) != table.ids %}
     {% set read_before = state.setdefault('feeds', {}).values() | selectattr('newest', 'defined') | map(attribute='newest') | list %}
     {% do vault_note_columns(table, stored, state, options.now) %}
+    {% do vault_note_doubts(table, stored, state) %}
     {% for name, feed in table.feeds.items() %}
         {% set progress = state.feeds.setdefault(name, {}) %}
         {% do progress.update(reread_from=vault_start_of_time()) if not stored.trusted or (is_stage and is_reshaped) %}
-        {% set read = vault_decide_feed(table, stored, feed, progress, scans[name], is_reshaped, options) if name in scans else {'is_left_out': true} %}
+        {% set read = vault_decide_feed(table, stored, state, feed, scans[name], is_reshaped, options) if name in scans else {'is_left_out': true} %}
         {% if read.refusal %}{{ return({'refusal': read.refusal}) }}{% endif %}
         {% do feeds.update({name: dict({'reads': [], 'news': [], 'rows': 0}, **read)}) %}
         {% do news.extend(feeds[name].news) %}
@@ -41,12 +45,14 @@
     {% set ghost_words, had_ghost = vault_ghost_words(table), state.get('ghost') and not stored.is_blank %}
     {% set ghost = none if not ghost_words else 'redo' if had_ghost and state.ghost != ghost_words else none if had_ghost and stored.trusted else 'add' %}
     {% set inherits = stored.is_blank and options.link_is_older and scans | length > 0 %}
-    {% set rekeys = is_stage and is_reshaped and not stored.is_blank %}
+    {% set backfills = feeds.values() | selectattr('backfill_from', 'defined') | list | length > 0 %}
+    {% set rekeys = is_stage and (is_reshaped or backfills) and not stored.is_blank %}
     {% set corrects = rows > 0 and feeds.values() | selectattr('corrects') | list | length > 0 and (is_stage or late) %}
     {% set withdraws = rekeys or corrects or late or (rows > 0 and table.history == 'latest') %}
     {% set action = 'merge' if withdraws or ghost == 'redo' else 'insert' if rows or ghost or inherits else 'skip' %}
     {# Equal parts have equal hashes only as long as every stored row was hashed in this way. #}
     {% set hashing = table.get('hashing') if stored.is_blank or state.get('hashing') == table.get('hashing') else none %}
+    {% set doubts = vault_decide_doubts(table, stored, state, feeds, options) %}
     {% set history = vault_decide_history(table, stored, state, feeds, since, late, options) %}
 
     {% do state.update(
@@ -63,6 +69,7 @@
     {% endif %}
     {{ return(dict(
         history, action=action, feeds=feeds, since=since, late=late, withdraws=withdraws, corrects=corrects, rekeys=rekeys, inherits=inherits, ghost=ghost,
+        backfills=backfills, doubts=doubts, is_edited=state.feeds.values() | selectattr('edited') | list | length > 0,
         former_columns=stored.state.get('columns', table.ids) | list, state=state,
         narrows=rows * 4 < stored.rows and not history.snapshots, small=rows <= 500000, is_long=rows > 5000000,
         by_parts=stored.trusted and hashing is not none,
@@ -93,18 +100,25 @@
         on_correction, corrected, replaced_snapshots, overrules    see `vault_decide_corrections`
         corrects        stored rows may be replaced
         recalled        the slices in which the write can ask `vault_rows_read` which rows are new or gone, by these `summed` columns
+        old, old_unless_gained    see `vault_decide_old_rows`
+        backfill_from   if it is backfilled
+        shared          the `summed` columns that were also summed when it was last read
         sifted          ranges of load dates in which only the rows that it calls new are news
         rows_read       see `vault_decide_rows_read`
         first_changed   the date of the first slice that is new or differs, as against being merely read again #}
-{% macro vault_decide_feed(table, stored, feed, progress, scan, is_reshaped, options) %}
+{% macro vault_decide_feed(table, stored, state, feed, scan, is_reshaped, options) %}
+    {% set progress = state.feeds[feed.feed] %}
     {% set origins = feed.origins | map('tojson') | sort(case_sensitive=true) | list %}
     {% set is_remapped = progress.get('origins', feed.origins) | map('tojson') | sort(case_sensitive=true) | list != origins %}
-    {% set asked_from = progress.pop('reread_from', none) %}
+    {% set backfill_from = vault_start_backfill(table, state, progress, scan) %}
+    {% set asked_from = vault_earliest([progress.pop('reread_from', none), backfill_from]) %}
     {% set reread_from = vault_start_of_time() if is_remapped or feed.feed in options.reread or scan.comparison == 'reread' else asked_from %}
     {% set known = vault_known_slices(feed, progress) %}
-    {% do progress.update(kind=feed.slices, origins=feed.origins, slices=known) %}
+    {# A null stands for a column that names each row's record source. #}
+    {% set sources = progress.get('record_sources', []) + [feed.get('record_source_text')] + ([none] if feed.rows_name_their_source else []) %}
+    {% do progress.update(kind=feed.slices, origins=feed.origins, slices=known, record_sources=vault_distinct(sources)) %}
     {% if scan.change_feed %}
-        {{ return(vault_decide_change_feed(feed.feed, progress, scan.change_feed, stored.newest, is_remapped or is_reshaped, options)) }}
+        {{ return(vault_decide_change_feed(feed.feed, progress, scan.change_feed, stored.newest, is_remapped or is_reshaped or backfill_from is not none, options)) }}
     {% elif not feed.date %}
         {# A table without a load date is read whole, as one delivery that is dated by the run. #}
         {% do progress.update({'slices': [], 'newest': options.now} if scan.rows else {'slices': []}) %}
@@ -115,7 +129,13 @@
     {% set changed = read.slices | selectattr('id', 'in', read.unread) | list %}
     {% do read.update(first_changed=vault_earliest(changed | map(attribute='from')), refusal=vault_delivery_refusal(feed, read.slices, changed, scan.undated, options.now)) %}
     {% for slice in read.slices if rereads and slice.to >= reread_from %}{% do read.unread.update({slice.id: true}) %}{% endfor %}
+    {% do read.update(backfill_from=backfill_from) if backfill_from is not none %}
+    {% do read.update(shared=feed.summed | select('in', (progress.get('summed') or {}).get('columns', feed.summed)) | list) if table.kind == 'stage' %}
     {% do read.update(vault_decide_corrections(table, feed, read, rereads, options)) if not read.refusal %}
+    {# A new mapping has read nothing yet, and a user may let the source win. #}
+    {% if not (read.refusal or is_remapped or (rereads and feed.feed in options.accept_corrections)) and (table.history or table.payload) %}
+        {% do read.update(vault_decide_old_rows(table, stored, feed, progress, read, known, scan, options)) %}
+    {% endif %}
     {% if read.refusal %}{{ return(read) }}{% endif %}
     {% do read.update(corrects=read.corrected or read.overrules or (table.rivalries and not feed.is_append_only and not stored.is_blank and (read.unsure or rereads))) %}
     {% if vault_remembers(table, feed) %}
@@ -130,6 +150,7 @@
     {% set keeps_undated = scan.undated > 0 and table.kind in ('stage', 'errors') %}
     {% set reads_undated = keeps_undated and (reread_from is not none or scan.undated != progress.get('undated') or ranges | length > 0) %}
     {% do progress.update(slices=read.slices, undated=scan.undated, summed=scan.get('summed'), delta=scan.get('delta')) %}
+    {% do progress.update(corrected_at=scan.corrected_at) if scan.corrected_at %}
     {% do progress.update(newest=read.slices | map(attribute='to') | max) if read.slices %}
     {{ return(dict(read, reads=ranges, news=ranges, rows=rows + (scan.undated if reads_undated else 0), reads_undated=reads_undated)) }}
 {% endmacro %}

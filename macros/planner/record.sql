@@ -3,16 +3,28 @@
 {% macro vault_record(table, stored, state, rewritten_from=none, at_once=false) %}
     {% set rows, sum = vault_take_fingerprint(table, stored, state, rewritten_from) %}
     {% do vault_commit() %}
-    {% do state.update(format=vault_ledger_format(), date=table.get('date')) %}
-    {% set entry, waiting = {'state': state, 'version': stored.version + 1, 'rows': rows, 'sum': sum, 'written_at': vault_clock()}, vault_cache('waiting') %}
-    {% do vault_ledger().update({table.name: entry}) %}
-    {% do waiting.update({table.name: entry}) %}
+    {% do state.update(date=table.get('date')) %}
+    {# Without its entry, nothing would show that a table's history was mended if it has as many rows as before. #}
+    {% set is_unseen = rewritten_from is not none and rows == stored.rows and table.history != 'latest' and not table.definition %}
+    {% do vault_enter(table.name, {'state': state, 'version': stored.version + 1, 'rows': rows, 'sum': sum}, at_once or is_unseen) %}
+{% endmacro %}
+
+{# For a model that has no rows of its own. #}
+{% macro vault_record_note(name, state) %}
+    {% set before = vault_ledger().get(name, {'state': {}, 'version': 0}) %}
+    {% do vault_enter(name, {'state': state, 'version': before.version + 1, 'rows': 0, 'sum': 0}, false) if dict(state, format=vault_ledger_format()) != before.state %}
+{% endmacro %}
+
+{% macro vault_enter(name, entry, at_once) %}
+    {% set waiting = vault_cache('waiting') %}
+    {% do entry.state.update(format=vault_ledger_format()) %}
+    {% do entry.update(written_at=vault_clock()) %}
+    {% do vault_ledger().update({name: entry}) %}
+    {% do waiting.update({name: entry}) %}
     {# Each commit is slow on Delta, so entries wait for each other if a hook will store the last ones. #}
     {% set oldest = vault_earliest(dict(waiting).values() | map(attribute='written_at') | list + [entry.written_at]) %}
     {% set may_wait = not at_once and vault_has_end_hook() and waiting | length < 100 and entry.written_at - oldest < 60000000 %}
-    {# Without its entry, nothing would show that a table's history was mended if it has as many rows as before. #}
-    {% set is_unseen = rewritten_from is not none and rows == stored.rows and table.history != 'latest' and not table.definition %}
-    {% do vault_store_entries(waiting) if vault_open_ledger(table.name) and (is_unseen or not may_wait) %}
+    {% do vault_store_entries(waiting) if vault_open_ledger(name) and not may_wait %}
 {% endmacro %}
 
 {% macro vault_store_entries(waiting) %}

@@ -3,6 +3,7 @@
         summed, comparison  how their checksums were taken, and how they compare with the ledger's: see `vault_comparison`
         changes             for known slices that differ: see `vault_scan_changes`
         delta               what the ledger is to keep of a Delta source: see delta_sources.sql
+        corrected_at        when a cached stage last replaced rows
         rows                instead, for a source table without load dates
         change_feed         instead, for a stage that follows one (see change_feed.sql) #}
 {% macro vault_scan(table, stored) %}
@@ -11,6 +12,8 @@
         {% set progress, rows = stored.state.get('feeds', {}).get(name, {}), vault_feed_rows(table, feed) %}
         {% if table.feeds | length > 1 and not vault_find(rows) %}
             {% do exceptions.warn(table.name ~ ' did not read ' ~ name ~ ', whose stage has not been built.') %}
+        {% elif table.kind != 'stage' and vault_is_outdated(feed, table) %}
+            {% do exceptions.warn(table.name ~ ' did not read ' ~ name ~ ', whose stage was built from an earlier model. Run ' ~ feed.stage ~ ' with it.') %}
         {% elif table.follows_change_feed and vault_on_databricks() %}
             {% do scans.update({name: {'change_feed': vault_scan_change_feed(table, stored, progress)}}) %}
         {% else %}
@@ -20,9 +23,16 @@
             {% set source = vault_origin_source(table) if table.kind == 'stage' else vault_cache('sources').get(feed.stage) %}
             {% set scan = vault_scan_feed(feed, rows, progress, source if until is none else none, until) %}
             {% do scans.update({name: vault_with_changes(table, feed, stored, progress, scan)}) %}
+            {% do scans[name].update(corrected_at=vault_state(feed.stage).get('corrected_at')) if feed.hashed_from %}
         {% endif %}
     {% endfor %}
     {{ return(scans) }}
+{% endmacro %}
+
+{# Whether a stage that is not in this run would give rows of another hash recipe, or without an edit. #}
+{% macro vault_is_outdated(feed, reader) %}
+    {% if vault_node(feed.stage).unique_id in selected_resources or not vault_existing(feed.stage) %}{{ return(false) }}{% endif %}
+    {{ return(vault_state(feed.stage).get('stamp', none if reader.rehash else feed.stamp) != feed.stamp) }}
 {% endmacro %}
 
 {% macro vault_feed_rows(table, feed) %}

@@ -17,7 +17,7 @@
     {% set known, summed, newest = vault_known_slices(feed, progress), vault_summed(feed), vault_cache('newest') %}
     {% set scan = {'summed': summed, 'comparison': vault_comparison(progress.get('summed'), summed)} %}
     {% set change, delta = vault_delta_change(source, progress) if source else ['unknown', none] %}
-    {% if change == 'unchanged' %}
+    {% if change == 'unchanged' and progress.get('summed') == summed %}
         {% do scan.update(slices={}, undated=progress.undated) %}
         {% for slice in known if slice.rows %}{% do scan.slices.update({slice.id: slice}) %}{% endfor %}
         {% do vault_note_row_counts(counted) %}

@@ -36,18 +36,19 @@
         ids           each column's lasting identity, which a rename leaves alone
         compared      the payload columns whose change makes a version, with their types
         primary_key
-        feeds         by source table: its `vault_feed`, with the `origins` of its keys,
+        feeds         by source table: its `vault_feed`, with the `origins` of its keys, its `meanings` (see planner/edits.sql),
                       and the ids of the payload `columns` that it gives #}
 {% macro vault_table(name) %}
     {% set meta, types, ids, compared, feeds = vault_meta(name), vault_column_types(name), {}, {}, {} %}
-    {% set table = dict(vault_settings().audit, payload=[], ignored=[], retired=[], personal=[], mappings=[], parents=[], steps=[], driving_key=[]) %}
+    {% set table = dict(vault_settings().audit, payload=[], ignored=[], retired=[], personal=[], mappings=[], parents=[], steps=[], driving_key=[], former_names=[]) %}
     {% do table.update(meta) %}
     {% set keys = vault_node(name).constraints %}
     {% for column in types %}{% do ids.update({column: meta.get('ids', {}).get(column, column.lower())}) %}{% endfor %}
     {% for column in table.payload if column not in table.ignored %}{% do compared.update({column: types[column]}) %}{% endfor %}
     {% for mapping in table.mappings %}
         {% set stage = vault_meta(mapping.stage) %}
-        {% set feed = feeds.get(stage.feed) or feeds.setdefault(stage.feed, dict(vault_feed(mapping.stage), origins=[], columns=[])) %}
+        {% set feed = feeds.get(stage.feed) or feeds.setdefault(stage.feed, dict(vault_feed(mapping.stage), origins=[], columns=[], meanings={})) %}
+        {% do feed.meanings.update(mapping.get('meanings', {})) %}
         {% do feed.origins.append(mapping.origins) %}
         {% for column in table.payload if vault_mapped(mapping, column) and ids[column] not in feed.columns %}{% do feed.columns.append(ids[column]) %}{% endfor %}
     {% endfor %}
@@ -66,7 +67,7 @@
     hashed its rows already, and an erasure does not change those hashes. #}
 {% macro vault_feed(stage) %}
     {% set meta = vault_meta(stage) %}
-    {{ return(dict(meta, stage=stage, summed=[['row_hash', 'binary']], hashed_from=vault_checksum([meta.inputs, meta.summed])) if meta.inputs else dict(meta, stage=stage)) }}
+    {{ return(dict(meta, stage=stage, summed=[['row_hash', 'binary']], hashed_from=vault_checksum([vault_column_types(stage) | list, meta.summed])) if meta.inputs else dict(meta, stage=stage)) }}
 {% endmacro %}
 
 {# The stage column from which a mapping fills a column, or none. #}

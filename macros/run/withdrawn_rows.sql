@@ -1,4 +1,4 @@
-{# What a correction takes out of a table is kept, as JSON, in one table for the whole vault. #}
+{# What a correction, a backfill or a rewind takes out of a table is kept, as JSON, in one table for the whole vault. #}
 
 {% macro vault_withdrawn_rows() %}
     {{ return(vault_own_table(
@@ -22,8 +22,8 @@
     ) if vault_count(vault_withdrawn_rows()) %}
 {% endmacro %}
 
-{# Copies the stored rows that a write is about to remove or change, and returns how many. It comes first, so a crash loses none. #}
-{% macro vault_keep_withdrawn_rows(table, chain, selects) %}
+{# Keeps the stored rows that a write is about to remove or change, and returns how many. #}
+{% macro vault_keep_replaced_rows(table, load, chain, selects) %}
     {% set types = {} %}
     {% for column in table.columns if column not in (table.hashdiff, table.member_no) %}{% do types.update({column: table.types[column]}) %}{% endfor %}
     {% set content = vault_row_hash(types) %}
@@ -33,17 +33,26 @@
         inner join ({{ changes }}) as change on {{ vault_same_key(table.primary_key) }}
         where change._vault_action = 'withdraw' or change._vault_content <> stored._vault_content
     {% endset %}
-    {% set rows = 'select * from corrections' if table.kind == 'stage' else rows %}
-    {% set at, owners = vault_instant(vault_clock()), vault_owner_columns(table) %}
+    {% set of_stage = (['corrections'] if load.corrects else []) + (['former_rows where _is_taken_again'] if load.backfills else []) %}
+    {% set select = 'select ' ~ vault_names(table.columns) ~ ' from ' %}
+    {% set rows = select ~ of_stage | join(' union all ' ~ select) if table.kind == 'stage' else rows %}
+    {{ return(vault_keep_withdrawn_rows(table, rows, 'backfill' if load.backfills else 'correction', chain.ctes)) }}
+{% endmacro %}
+
+{# Copies a query's rows of a table, and returns how many. It comes before they go, so a crash loses none. #}
+{% macro vault_keep_withdrawn_rows(table, rows, reason, ctes=[]) %}
+    {% set at, owners, columns = vault_instant(vault_clock()), vault_owner_columns(table), table.columns | list %}
+    {# Columns that have left the model still hold their data. #}
+    {% do columns.extend(vault_describe(table.relation) | reject('in', columns | map('lower') | list)) if table.kind != 'stage' or not ctes %}
     {% set copy %}
         select
-            {{ vault_text(table.name) }}, 'correction', {{ at }}, withdrawn.{{ table.date }},
-            {{ vault_key_hashes(owners | list, 'link.' if table.link else 'withdrawn.') }},
-            {{ vault_row_as_json(table, table.columns, 'withdrawn.') }}
+            {{ vault_text(table.name) }}, {{ vault_text(reason) }}, {{ at }}, withdrawn.{{ table.date or table.load_date }},
+            {{ 'withdrawn.key_hashes' if table.kind == 'errors' else vault_key_hashes(owners | list, 'link.' if table.link else 'withdrawn.') }},
+            {{ vault_row_as_json(table, columns, 'withdrawn.') }}
         from ({{ rows }}) as withdrawn
-        {{ 'left join ' ~ ref(table.link.table) ~ ' as link on ' ~ vault_same_key(table.key, 'link', 'withdrawn') if table.link and owners }}
+        {{ 'left join ' ~ vault_relation(table.link.table) ~ ' as link on ' ~ vault_same_key(table.key, 'link', 'withdrawn') if table.link and owners }}
     {% endset %}
     {% do vault_protect_personal_columns({'relation': vault_withdrawn_rows(), 'personal': ['stored_row'], 'types': {'stored_row': 'string'}}) if table.personal and vault_on_databricks() %}
-    {% do vault_execute('insert into ' ~ vault_withdrawn_rows() ~ '\n' ~ vault_with(chain.ctes, [copy])) %}
+    {% do vault_execute('insert into ' ~ vault_withdrawn_rows() ~ '\n' ~ (vault_with(ctes, [copy]) if ctes else copy)) %}
     {{ return(vault_count('select 1 from ' ~ vault_withdrawn_rows() ~ ' where table_name = ' ~ vault_text(table.name) ~ ' and withdrawn_at = ' ~ at)) }}
 {% endmacro %}

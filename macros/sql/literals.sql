@@ -133,6 +133,13 @@
     {{ return('(' ~ tests | join('\n    or ') ~ ')' if tests | length > 1 else tests[0] if tests else 'false') }}
 {% endmacro %}
 
+{# Jinja's `unique` would take texts that differ in letter case for one. #}
+{% macro vault_distinct(values) %}
+    {% set found = [] %}
+    {% for value in values %}{% do found.append(value) if value not in found %}{% endfor %}
+    {{ return(found) }}
+{% endmacro %}
+
 {# The earliest and the latest of some moments, leaving none out. Without any, they are none. #}
 {% macro vault_earliest(moments) %}
     {{ return((moments | reject('none') | sort | list + [none])[0]) }}

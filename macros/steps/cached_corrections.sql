@@ -14,7 +14,8 @@
 
 {% macro default__vault_step_corrections(table, load, rows) %}
     {% if load.corrects %}
-        {% set read, source_hash, rivalries = load.feeds[table.feed], vault_source_row_hash(table, table.summed), table.rivalries | list %}
+        {% set read, rivalries = load.feeds[table.feed], table.rivalries | list %}
+        {% set source_hash = vault_source_row_hash(table, read.shared or table.summed) %}
         {% set is_good, rule = 'bad_row is null' if table.quarantines else 'true', read.on_correction %}
         {% set gone = 'former_rows where not _is_taken_again and' if load.rekeys else 'stored anti join delivered_once using (row_hash) where' %}
         {% do rivalries.append({'key': [], 'payload': [], 'where': 'true', 'named_by': rivalries[0].named_by, 'has_two_readings': true}) if table.is_snapshot %}
@@ -31,7 +32,7 @@ shown_rows as (
     left join (select distinct {{ source_hash }} as _vault_source_hash from stored) as same on same._vault_source_hash = shown._vault_source_hash
 ),
         {% for rivalry in rivalries %}
-            {% set moment, payload = vault_rivalry_hashes(table, rivalry) %}
+            {% set moment, payload = vault_rivalry_hashes(table, dict(rivalry, payload=rivalry.payload | list + rivalry.get('behind', []) | list)) %}
 rivals_{{ loop.index }} as (
     select left_rows.row_hash, _vault_moment, _vault_new_key, {{ table.date }}, {{ is_good }} as _is_good
     from left_rows

@@ -84,9 +84,17 @@ delivered_once as (
 
 {% macro default__vault_step_former_rows(table, load, rows) %}
     {% if load.rekeys %}
+        {% set read = load.feeds[table.feed] %}
 -- A row that the source still has is taken again with its new columns, and its former self goes.
 former_rows as (
-    select *, row_hash in (select {{ vault_stage_row_hash(table, load.former_columns) }} from unread) as _is_taken_again
+    select
+        *,
+        row_hash in (select {{ vault_stage_row_hash(table, load.former_columns) }} from unread)
+        {% if read.shared %}
+        -- An edit of a derived column changes a row's hash, but the source's own columns show that it is the same row.
+        or {{ vault_source_row_hash(table, read.shared) }} in (select {{ vault_source_row_hash(table, read.shared) }} from unread)
+        {% endif %}
+        as _is_taken_again
     from stored
     anti join delivered_once using (row_hash)
 )

@@ -6,6 +6,7 @@
         _vault_key, _vault_hashes    the business key as text, for messages; the row's hash keys, for an error table
         _vault_link_<column>         a column of a satellite's link
         _is_correction, _is_next_part    its moment has lost rows: it replaces the stored ones; it adds to them
+        _is_old                      it was read before an edit of the model
         _is_new, _is_stored          the row is unread; it comes from the table itself
         _is_bad, _is_set_aside       its stage has rejected it; it shows that its key was there, but is not loaded
         _is_tentative                it is a tombstone that gives way to a live row of the same moment

@@ -35,14 +35,34 @@
 {# The working columns that this load needs for corrections, and with `read` their SQL for one feed's rows. #}
 {% macro vault_correction_flags(table, load, read={}, is_compared=false) %}
     {% set flags, changed = {}, '(_has_gained and _has_lost)' %}
+    {% set overruled = [vault_within(table.load_date, read.overrules)] if read.overrules else [] %}
+    {% if vault_reads_old_rows(load) %}
+        {# A row that has gone may have kept another in quarantine, and a delete by part of a key also ends what has come since. #}
+        {% set is_untouched = ' and not _has_gained' ~ (' and not _has_lost' if table.errors else '') if is_compared else '' %}
+        {% set is_taken_as_is = overruled + (['_is_bad'] if '_is_bad' in table.working else []) + (['_is_tentative'] if '_is_tentative' in table.working and not read.edits_deletes else []) %}
+        {% set is_old = vault_within(table.load_date, read.old or []) ~ (' or (' ~ vault_within(table.load_date, read.old_unless_gained) ~ is_untouched ~ ')' if read.old_unless_gained else '') %}
+        {% do flags.update(_is_old=(['(' ~ is_old ~ ')'] + is_taken_as_is) | join(' and not ')) %}
+    {% endif %}
     {% if load.corrects %}
-        {% set tests = ([changed] if is_compared and read.corrected else []) + ([vault_within(table.load_date, read.overrules)] if read.overrules else []) %}
+        {% set tests = ([changed] if is_compared and read.corrected else []) + overruled %}
         {% do flags.update(_is_correction=tests | join(' or ') or 'false') %}
     {% endif %}
     {% if load.late and table.is_multi_active and load.feeds.values() | selectattr('on_correction', 'eq', 'keep') | list %}
         {% do flags.update(_is_next_part=changed if is_compared and read.on_correction == 'keep' else 'false') %}
     {% endif %}
     {{ return(flags) }}
+{% endmacro %}
+
+{% macro vault_reads_old_rows(load) %}
+    {% for read in load.feeds.values() if read.reads %}
+        {% if ((read.old or []) + (read.old_unless_gained or [])) | selectattr('1', 'ge', read.reads[0][0]) | list %}{{ return(true) }}{% endif %}
+    {% endfor %}
+    {{ return(false) }}
+{% endmacro %}
+
+{# A table that keeps no versions needs an old row only if a rewind has taken the key's own. #}
+{% macro vault_without_old_rows(table, rows, stored) %}
+    {{ return('anti join ' ~ stored ~ ' as held on ' ~ vault_same_key(table.key, 'held', rows) ~ ' and _is_old') }}
 {% endmacro %}
 
 {# The rows of `stored` that no correction among `rows` replaces. #}
@@ -55,32 +75,10 @@
     ) }}
 {% endmacro %}
 
-{% macro default__vault_step_continued(table, load, rows) %}
-    {% if '_is_next_part' in vault_correction_flags(table, load) %}
-        {% set columns, moment, values = vault_event_columns(table, load) + ['_vault_stored_hash'], vault_moment_columns(table), {'_is_stored': 'false'} %}
-        {% for column in moment %}{% do values.update({column: 'part.' ~ column}) %}{% endfor %}
-earlier_sets as (
-    select {{ vault_select(columns, values, 'held.') }}, held.{{ moment[0] }} as _vault_held_date, held.{{ moment[-1] }} as _vault_held_last
-    from (select * from {{ rows }} where _is_stored) as held
-    inner join (select distinct {{ vault_names(table.key | list + moment) }} from {{ rows }} where _is_next_part) as part
-        on {{ vault_same_key(table.key, 'held', 'part') }}
-        and (held.{{ moment[0] }} < part.{{ moment[0] }} or (held.{{ moment[0] }} = part.{{ moment[0] }} and held.{{ moment[-1] }} <= part.{{ moment[-1] }}))
-),
--- The first part of a set is the set that held then, also if that was a repeat and so not stored.
-continued as (
-    select {{ vault_select(columns) }} from {{ rows }}
-    union all
-    select {{ vault_select(columns) }}
-    from ({{ vault_first_rows('earlier_sets', vault_names(table.key | list + moment), '_vault_held_date desc, _vault_held_last desc', 'recency', 'rank') }}) as held
-    where not {{ table.is_deleted }}
-)
-    {% endif %}
-{% endmacro %}
-
-{#  Stops at a stored row that the source has changed although nothing shows when: before an upgrade, say, or by an edit of the model.
-    Rivals that are both in the source are for a later step. #}
+{#  Stops at a stored row that the source has changed although nothing shows when: before an upgrade, say, or while the ledger was lost.
+    Rivals that are both in the source are for a later step, and so is another winner under `deduplicate_by` if the ledger vouches for it. #}
 {% macro default__vault_step_accounted(table, load, rows) %}
-    {% if load.late %}
+    {% if load.late and (load.doubts or not table.deduplicates) %}
         {% set moment, same_row = vault_at_moment(table), vault_at_moment(table, table.key | list + [table.hashdiff]) %}
         {% set counts = ('not _is_tentative' if table.has_tentative_deletes else 'true') ~ (' and not _is_bad' if '_is_bad' in table.working else '') %}
         {% set feeds = '[' ~ table.feeds | list | join(', ') ~ ']' %}

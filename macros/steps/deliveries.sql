@@ -94,6 +94,7 @@ delivered as (
     select {{ vault_select(vault_delivered_columns(table, load) + (['_is_opening'] if table.driving_key else []), values) }}
     from {{ branch.rows }}
     {{ 'where ' ~ vault_is_read(feed, read, table.load_date) if is_unfiltered and feed.date }}
+    {{ vault_without_old_rows(table, branch.rows, table.relation) if not table.history and vault_reads_old_rows(load) }}
     {% endfor %}
 )
 {% endmacro %}

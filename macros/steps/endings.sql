@@ -2,7 +2,7 @@
 
 {# Adds a tombstone after each row that meets `condition`, without reading the rows twice. `given` has its own values. #}
 {% macro vault_with_tombstones(table, load, rows, condition, given) %}
-    {% set columns = vault_event_columns(table, load) | reject('in', ['_is_opening', '_is_next_part']) | list + [table.hashdiff] + (['_is_set_aside'] if 'judged' in table.steps else []) %}
+    {% set columns = vault_event_columns(table, load) | reject('eq', '_is_opening') | list + [table.hashdiff] + (['_is_set_aside'] if 'judged' in table.steps else []) %}
     {% if table.is_multi_active %}
         {% set columns = columns | reject('in', table.payload | list + ['_vault_hashes', '_is_bad']) | list + ['_vault_size', '_vault_members'] %}
     {% endif %}

@@ -20,6 +20,13 @@
     {{ return(columns or table.key | list) }}
 {% endmacro %}
 
+{# A subquery with each key of a satellite's link, and those working columns. #}
+{% macro vault_drivers(table, link) %}
+    {% set renamed = {} %}
+    {% for column in table.driving_key %}{% do renamed.update({'_vault_link_' ~ column: vault_name(column)}) %}{% endfor %}
+    {{ return('(select ' ~ vault_select(table.key | list + renamed | list, renamed) ~ ' from ' ~ link ~ ')') }}
+{% endmacro %}
+
 {# Which of a moment's equal rows comes first, and so is kept. In an orderly load a stored row always is. #}
 {% macro vault_preference(table, load, by_ignored=true) %}
     {% set order = [] if load.late else ['_is_stored desc'] %}
@@ -32,7 +39,7 @@
 {% endmacro %}
 
 {% macro vault_event_columns(table, load) %}
-    {% set columns = vault_delivered_columns(table, load) | reject('in', ['_is_new', '_is_tentative', '_is_correction']) | list + ['_is_stored'] %}
+    {% set columns = vault_delivered_columns(table, load) | reject('in', ['_is_new', '_is_tentative', '_is_correction', '_is_next_part', '_is_old']) | list + ['_is_stored'] %}
     {{ return(columns + (['_is_tentative'] if table.has_tentative_deletes else []) + (['_is_opening'] if table.driving_key else [])) }}
 {% endmacro %}
 
@@ -47,10 +54,8 @@ new_keys as (
 ),
     {% endif %}
     {% if table.driving_key %}
-        {% set renamed = {} %}
-        {% for column in table.driving_key %}{% do renamed.update({'_vault_link_' ~ column: vault_name(column)}) %}{% endfor %}
 relationships as (
-    {{ vault_stored_rows(load, '*', '(select ' ~ vault_select(table.key | list + renamed | list, renamed) ~ ' from ' ~ ref(table.link.table) ~ ')', keys, scope, true) }}
+    {{ vault_stored_rows(load, '*', vault_drivers(table, ref(table.link.table)), keys, scope, true) }}
 ),
 stored as (
     select {{ vault_broadcast(load, 'relationships') if load.narrows }}*
@@ -66,12 +71,20 @@ stored as (
     {% endif %}
     {% set columns = vault_event_columns(table, load) + ['_vault_stored_hash'] %}
     {% set of_delivered = dict({} if '_is_tentative' in table.working else {'_is_tentative': 'false'}, _is_stored='false', _vault_stored_hash='null') %}
+    {% set flags, is_new_key = vault_correction_flags(table, load), 'inner join new_keys using (' ~ vault_names(scope) ~ ')' if is_widened else '' %}
+    {% set stand_ins = flags | select('in', ['_is_next_part'] + (['_is_old'] if table.history == 'all' else [])) | list %}
+    {{ vault_held_versions(table, load, rows ~ ' ' ~ is_new_key, stand_ins) if stand_ins }}
 -- Delivered and stored rows share one timeline for each key.
 events as (
     select {{ '/*+ repartition(' ~ key ~ ') */ ' if not table.driving_key }}* from (
         select {{ vault_indent(vault_select(columns, of_delivered), 4) }}
         from {{ rows }}
-        {{ 'inner join new_keys using (' ~ vault_names(scope) ~ ')' if is_widened }}
+        {{ is_new_key }}
+        {{ ('where not _is_old' if table.history == 'all' else vault_without_old_rows(table, rows, 'stored')) if '_is_old' in flags }}
+    {% if stand_ins %}
+        union all
+        select {{ vault_indent(vault_select(columns), 4) }} from held_versions
+    {% endif %}
         union all
         select {{ vault_indent(vault_select(columns, vault_stored_values(table, load)), 4) }}
         from {{ vault_uncorrected(table, load, rows) }}
@@ -80,11 +93,37 @@ events as (
 )
 {% endmacro %}
 
+{# The stored version that held at the moment of each row with one of these `flags`, as if it had been delivered then. #}
+{% macro vault_held_versions(table, load, rows, flags) %}
+    {% set moment, source, columns = vault_moment_columns(table), table.record_source, vault_event_columns(table, load) + ['_vault_stored_hash'] %}
+    {% set at, values = vault_names(table.key | list + moment), {'_is_stored': 'false', '_vault_key': 'shown._vault_key'} %}
+    {% for column in moment %}{% do values.update({column: 'shown.' ~ column}) %}{% endfor %}
+    {% do values.update({source: vault_case([['held.' ~ moment[0] ~ ' = shown.' ~ moment[0], 'held.' ~ source]], 'shown.' ~ source)}) %}
+earlier_versions as (
+    select {{ vault_select(columns, values, 'held.') }},
+        held.{{ moment[0] }} as _vault_held_date, held.{{ moment[-1] }} as _vault_held_last, shown._is_old
+    from (select {{ vault_select(columns, vault_stored_values(table, load)) }} from stored) as held
+    inner join (
+        select {{ at }}, min({{ source }}) as {{ source }}, max(_vault_key) as _vault_key, {{ 'bool_or(_is_old)' if '_is_old' in flags else 'false' }} as _is_old
+        from {{ rows }}
+        where {{ flags | join(' or ') }}
+        group by {{ at }}
+    ) as shown
+        on {{ vault_same_key(table.key, 'held', 'shown') }}
+        and (held.{{ moment[0] }} < shown.{{ moment[0] }} or (held.{{ moment[0] }} = shown.{{ moment[0] }} and held.{{ moment[-1] }} <= shown.{{ moment[-1] }}))
+),
+-- What held stands in for a row that was read before an edit, and for the first part of a set. Either may have been a repeat, and so not stored.
+held_versions as (
+    {{ vault_first_rows('earlier_versions', at, '_vault_held_date desc, _vault_held_last desc', 'recency', 'rank') }}
+    and (_is_old or not {{ table.is_deleted }})
+),
+{% endmacro %}
+
 {# The payload of stored rows is read only when history is mended. They are then hashed again, as the columns may have changed. #}
 {% macro vault_stored_values(table, load) %}
     {% set is_deleted = table.is_deleted if table.parents else 'false' %}
     {% set values = {
-        '_is_stored': 'true', '_is_bad': 'false', '_is_next_part': 'false', '_is_tentative': is_deleted, '_is_opening': 'not ' ~ is_deleted,
+        '_is_stored': 'true', '_is_bad': 'false', '_is_tentative': is_deleted, '_is_opening': 'not ' ~ is_deleted,
         '_vault_key': vault_null('string'), '_vault_hashes': vault_null('string'), '_vault_stored_hash': 'null',
     } %}
     {% do values.update({table.is_deleted: 'false'}) if not table.parents %}

@@ -120,6 +120,16 @@ new_versions as (
         ~ 'or load it as an earlier version with --vars "{vault_accept_gaps: true' ~ vault_accepted_corrections(load) ~ '}".', '_vault_name', [rows ~ '.' ~ table.load_date]
     )) }}
     {% endif %}
+    {% set date, doubts = rows ~ '.' ~ table.load_date, load.doubts %}
+    {% for until, condition, what, accept in [
+        [doubts.deletes_until, rows ~ '.' ~ table.is_deleted ~ ' and _is_tentative', 'is absent from the snapshot', 'deletes'],
+        [doubts.versions_until, '_vault_previous_hash is not null', 'has other rows than the vault in the delivery', 'gaps'],
+    ] if until is defined %}
+    and {{ vault_assert('not _is_stored and _is_version and ' ~ condition ~ ' and ' ~ date ~ ' <= ' ~ vault_instant(until), vault_key_message(
+        table, what ~ ' dated {}. The ledger does not know this table, so a part of that may have been purged. Restore it, or purge the rest. '
+        ~ 'If it is whole, run once with --vars "{vault_accept_' ~ accept ~ ': ' ~ doubts.feed ~ vault_accepted_corrections(load) ~ '}".', '_vault_name', [date]
+    )) }}
+    {% endfor %}
     {% if vault_checks_gaps(table, load) %}
         {# A correction may have taken the key's only stored row off the timeline. #}
         {% set was_known = '' if table.follows_snapshots or load.corrects else ' and _vault_first_stored <= ' ~ vault_instant(load.lost_until) %}

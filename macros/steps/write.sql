@@ -27,10 +27,11 @@
         {% do selects.append(vault_final_select(table.columns + marked | list, marked, rows)) %}
     {% endfor %}
     {% set query = vault_with(chain.ctes, selects) %}
-    {% set withdrawn = vault_keep_withdrawn_rows(table, chain, selects) if load.corrects else 0 %}
+    {% set withdrawn = vault_keep_replaced_rows(table, load, chain, selects) if load.corrects or (load.backfills and load.rekeys) else 0 %}
     {% do vault_execute(vault_merge(table, query) | trim if load.action == 'merge' else vault_insert(table, query), 'main') %}
+    {% do load.state.update(corrected_at=vault_clock()) if withdrawn and table.kind == 'stage' %}
     {% do exceptions.warn(
-        table.name ~ ': corrections in ' ~ load.feeds.items() | selectattr('1.corrects') | map('first') | join(', ') ~ ' replaced ' ~ withdrawn
+        table.name ~ ': ' ~ ('the backfill' if load.backfills else 'corrections in ' ~ load.feeds.items() | selectattr('1.corrects') | map('first') | join(', ')) ~ ' replaced ' ~ withdrawn
         ~ (' stored rows' if withdrawn > 1 else ' stored row') ~ '. What was there is kept in ' ~ vault_withdrawn_rows() ~ '.'
     ) if withdrawn %}
 {% endmacro %}

@@ -46,6 +46,7 @@ class LockedTable:
     traits: dict[str, Any] = field(default_factory=dict)
     reads: dict[str, dict[str, Any]] = field(default_factory=dict)
     rehash: str = ""  # set by `generate --rehash`
+    former_names: list[str] = field(default_factory=list)  # the latest first
 
 
 @dataclass

@@ -51,6 +51,15 @@ def mark_rehashes(vault: Vault, old: list[Lock], new: Lock, changes: list[Change
             table.rehash = digest([table.rehash, new.recipe, table.hash_input, table.parents])
 
 
+def note_former_names(vault: Vault, old: list[Lock], new: Lock) -> None:
+    """A warehouse may have missed several renames, so a table keeps each name that no other has taken."""
+    for name, table in new.tables.items():
+        names = [vault.tables[name].renamed_from]
+        for side in _sides(vault, old):
+            names += locked.former_names if (locked := _locked_as(side, vault, name)) else []
+        table.former_names = [former for former in dict.fromkeys(names) if former and former not in vault.tables]
+
+
 def _sides(vault: Vault, old: list[Lock]) -> list[Lock]:
     sides = [migrated(side, vault) for side in old]
     if len(sides) > 1:
@@ -91,6 +100,10 @@ def _changes(vault: Vault, old: Lock, new: Lock) -> list[Change]:
             changes += _feed_changes(name, before[name], table, bool(reordered & {name, *table.parents}))
             changes += _column_changes(name, before[name], table, bool(recipe))
             changes += _trait_changes(name, before[name], table)
+    for name, table in before.items():
+        for taken in (former for former in table.former_names if former in added and name in new.tables):
+            what = f"{name} had this name, and a warehouse that has not run since would give it those rows."
+            changes.append(Change(taken, "splits_history", what, "Run dbt in each warehouse first, and accept it."))
     for name in sorted(before.keys() - new.tables.keys()):
         changes.append(_removal(name, before[name], [n for n in added if new.tables[n].kind == before[name].kind]))
     return changes
@@ -234,7 +247,10 @@ def _trait_changes(name: str, old: LockedTable, new: LockedTable) -> Iterator[Ch
             what = f"'sequence_by' of {feed} changed, so stored and new rows would be ordered by different things."
             yield Change(name, "splits_history", what, _NEW_TABLE)
         elif changed:
-            yield Change(name, "in_place", f"changed for {feed}: {', '.join(changed)}. Stored rows stay as they are.")
+            effect = f"It counts from the next delivery; `vaultdbt backfill {feed}` applies it to earlier ones."
+            if {"where", "what it reads"} & {*changed}:
+                effect = "Stored rows stay. Rows that it shows now, and did not before, are loaded whatever their date."
+            yield Change(name, "in_place", f"changed for {feed}: {', '.join(changed)}. {effect}")
 
 
 def _rehashed_children(changes: list[Change], new: Lock, known: list[str]) -> list[Change]:

@@ -12,6 +12,7 @@ from vaultdbt.problems import UserError, did_you_mean
 if TYPE_CHECKING:
     from vaultdbt.warehouse.dbt_session import Target
 
+feed_argument = click.argument("feed", metavar="SOURCE.TABLE")
 yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask.")
 
 
@@ -48,31 +49,56 @@ def audit(target: Target, as_json: bool) -> None:
         raise UserError("The vault does not agree with its sources.")
 
 
-@click.command()
-@click.argument("feed", metavar="SOURCE.TABLE")
-@click.option("--from", "since", required=True, metavar="DATE", help="The first load date to undo. UTC unless it says.")
-@yes_option
-@project_option
-@with_target
-def rewind(target: Target, feed: str, since: str, yes: bool) -> None:
-    """Undo a table's deliveries from a date on."""
+def _check_feed(target: Target, feed: str, **dates: str | None) -> None:
     from vaultdbt.resolve import load_vault
 
-    try:
-        datetime.fromisoformat(since)
-    except ValueError:
-        raise UserError(f"--from must be like 2026-03-02 or '2026-03-02 14:30', not '{since}'.") from None
+    for option, date in dates.items():
+        try:
+            datetime.fromisoformat(date or "2026-03-02")
+        except ValueError:
+            raise UserError(f"--{option} must be like 2026-03-02 or '2026-03-02 14:30', not '{date}'.") from None
     feeds = [table.subject for table in load_vault(target.folder).tables.values() if table.kind == "stage"]
     if feed not in feeds:
         raise UserError(f"The model has no source table '{feed}'.{did_you_mean(feed, feeds)}")
+
+
+@click.command()
+@feed_argument
+@click.option("--from", "since", required=True, metavar="DATE", help="The first load date to undo. UTC unless it says.")
+@click.option("--until", metavar="DATE", help="The last one. A date stands for its whole day.")
+@click.option("--record-source", "sources", multiple=True, help="Undo rows with this record source only.")
+@yes_option
+@project_option
+@with_target
+def rewind(target: Target, feed: str, since: str, until: str | None, sources: tuple[str, ...], yes: bool) -> None:
+    """Undo a table's deliveries from a date on."""
+    _check_feed(target, feed, **{"from": since, "until": until})
     nothing = f"Nothing was loaded from {feed}."
+    arguments = {"feed": feed, "since": since, "until": until, "record_sources": sources}
     if not yes:
-        _show(target.operation("vault_rewind", feed=feed, since=since), nothing)
-        click.confirm("Remove these rows? A copy of them is kept.", abort=True)
-    _show(target.operation("vault_rewind", feed=feed, since=since, confirm=True), nothing)
+        _show(target.operation("vault_rewind", **arguments), nothing)
+        click.confirm("Remove these rows? They are kept in vault_withdrawn_rows.", abort=True)
+    _show(target.operation("vault_rewind", **arguments, confirm=True), nothing)
     click.echo(
         f"The next `dbt run` loads what {feed} then holds from {since} on, so remove or mend the bad rows first."
     )
+
+
+@click.command()
+@feed_argument
+@click.option("--from", "since", metavar="DATE", help="The first load date. Default: all that the source holds.")
+@yes_option
+@project_option
+@with_target
+def backfill(target: Target, feed: str, since: str | None, yes: bool) -> None:
+    """Apply today's model to deliveries that are loaded already, and load the vault."""
+    _check_feed(target, feed, **{"from": since})
+    nothing = f"No table holds columns of {feed} yet."
+    if not yes:
+        _show(target.operation("vault_backfill", feed=feed, since=since), nothing)
+        click.confirm("Replace the rows that differ? They are kept in vault_withdrawn_rows.", abort=True)
+    _show(target.operation("vault_backfill", feed=feed, since=since, confirm=True), nothing)
+    target.invoke(["run", "--select", "tag:vault"], quiet=False)
 
 
 @click.command()
@@ -97,4 +123,4 @@ def rehash(target: Target) -> None:
     _show(target.operation("vault_rehash"), "No table waits to be rehashed.")
 
 
-COMMANDS = [status, audit, rewind, erase, rehash]
+COMMANDS = [status, audit, rewind, backfill, erase, rehash]

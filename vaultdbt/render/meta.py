@@ -10,6 +10,8 @@ from datetime import UTC, datetime, timedelta
 from functools import cache
 from typing import Any
 
+from vaultdbt.changes.lock import Lock, digest
+from vaultdbt.changes.traits import feed_traits
 from vaultdbt.render import keys, scrubs, source_changes, steps
 from vaultdbt.render.sources import file_reader
 from vaultdbt.resolve import tables
@@ -28,8 +30,8 @@ def _given(meta: Meta) -> Meta:
 
 
 class Describer:
-    def __init__(self, vault: Vault, rehashes: dict[str, str]) -> None:
-        self.vault, self.naming, self.rehashes = vault, vault.naming, rehashes
+    def __init__(self, vault: Vault, lock: Lock) -> None:
+        self.vault, self.naming, self.lock = vault, vault.naming, lock
         self.feeds_behind = cache(self._feeds_behind)
         self.stage_scrubs = scrubs.stage_scrubs(vault)
         self.described: set[tuple[str, str]] = set()  # each stage and column by which a satellite is keyed
@@ -68,9 +70,9 @@ class Describer:
             "foreign_keys": {key.name: key.parent for key in table.constraints if key.parent},
             "personal": [column.name for column in table.columns if column.personal],
             "retired": [column.name for column in table.columns if column.retired],
-            "renamed_from": table.renamed_from,
+            "former_names": self.lock.tables[table.name].former_names if table.name in self.lock.tables else None,
             "rely": table.rely,
-            "rehash": self.rehashes.get(table.name),  # it loads only once `vault_rehash` has left this mark
+            "rehash": table.name in self.lock.tables and self.lock.tables[table.name].rehash,  # see `vault_rehash`
         }
 
     def _stage(self, stage: Stage) -> Meta:
@@ -102,6 +104,8 @@ class Describer:
             "record_source_text": stage.record_source,
             "rows_name_their_source": bool(stage.record_source_column),
             "quarantines": bool(stage.errors),
+            # Tells whether the stage in a warehouse was built from this model.
+            "stamp": digest([self.lock.recipe, feed_traits(self.vault, stage), [asdict(key) for key in stage.hashes]]),
         }
 
     def _feeds_behind(self, name: str) -> frozenset[str]:
@@ -155,6 +159,7 @@ class Describer:
             "origins": list(mapping.identity.values()),  # the source columns behind the key
             # The stage column of each column that has another name there, or null if the source table lacks it.
             "columns": {name: source for name, source in (link | sources).items() if source != name},
+            "meanings": source_changes.meanings(self.vault, table, mapping.stage),
             "has_key": keys.has_key(table, mapping),
             "named_by": mapping.all_parts,  # the stage columns that name a key in messages
             "is_whole": mapping.stage.has_deletes and (link or table.kind == "link") and keys.is_whole(mapping),

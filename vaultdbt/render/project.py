@@ -5,6 +5,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from vaultdbt.bundled_files import MACROS
+from vaultdbt.changes.lock import Lock
 from vaultdbt.dbt_project import DbtProject
 from vaultdbt.model.types import INTEGER_DIGITS
 from vaultdbt.render.environment import Templates
@@ -25,10 +26,10 @@ _FOLDERS = {"hub": "hubs", "link": "links", "satellite": "satellites", "referenc
 _LEDGER = Ledger(name="vault_ledger", kind="ledger", subject="ledger", layer="raw", materialized="vault_ledger")
 
 
-def render_project(vault: Vault, project: DbtProject, rehashes: dict[str, str]) -> Files:
-    """`rehashes` names the tables that must not load until their stored hashes are redone."""
+def render_project(vault: Vault, project: DbtProject, lock: Lock) -> Files:
+    """The lock adds what only earlier edits can say: former names, and which tables must be rehashed."""
     refuse_outdated_overrides(project.folder)
-    templates, describer, tags = Templates(vault, project.folder), Describer(vault, rehashes), tags_by_table(vault)
+    templates, describer, tags = Templates(vault, project.folder), Describer(vault, lock), tags_by_table(vault)
     every_tag = sorted({"vault", *(tag for listed in tags.values() for tag in listed)})
     files: Files = {}
     for table in (*vault.tables.values(), _LEDGER):

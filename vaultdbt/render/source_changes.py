@@ -2,9 +2,10 @@
 
 from typing import Any
 
+from vaultdbt.changes.traits import feed_traits
 from vaultdbt.render import keys
 from vaultdbt.render.expressions import dependencies_of
-from vaultdbt.resolve.tables import Loaded, Mapping, Stage, VersionedTable
+from vaultdbt.resolve.tables import Loaded, Mapping, Stage, Vault, VersionedTable
 
 
 def summed_columns(stage: Stage, is_deleted: str) -> list[list[str]]:
@@ -26,6 +27,17 @@ def summed_columns(stage: Stage, is_deleted: str) -> list[list[str]]:
     if stage.deleted_when and reads_more(stage.deleted_when):
         summed.append([is_deleted, "boolean", stage.deleted_when])
     return summed + ([["source_row", "string"]] if stage.errors else [])
+
+
+def meanings(vault: Vault, table: Loaded, stage: Stage) -> dict[str, str]:
+    """What turns a source row into a stored one, where that is not the plain thing. See `vault_note_edits`."""
+    counted = ("column ", "deleted_when", "deduplicate_by", "sequence_by", "record_source")
+    plain = {"record_source": stage.feed_name}
+    return {
+        name: words
+        for name, words in feed_traits(vault, table)[stage.feed_name].items()
+        if any(word in name for word in counted) and words != plain.get(name, name.removeprefix("column "))
+    }
 
 
 def lenient_copies(stage: Stage) -> dict[str, str]:
@@ -50,7 +62,8 @@ def rivalry(table: Loaded, mapping: Mapping, is_deleted: str) -> dict[str, Any]:
     """Tells a cached stage which of its rows one of its tables could not load side by side.
 
     Rows are rivals if they meet `where`, and share `key` and their load date. They contradict each other if they differ
-    in `payload`. In a set, or under `deduplicate_by`, they need not: `has_two_readings`.
+    in `payload`. In a set, or under `deduplicate_by`, they need not: `has_two_readings`. A row that was cached before a derived
+    column was added has no value in it, so a correction shows only in the source columns `behind` the payload.
     """
     stage, versioned = mapping.stage, table if isinstance(table, VersionedTable) else None
     key = [mapping.values[column] for column in table.key]
@@ -58,7 +71,9 @@ def rivalry(table: Loaded, mapping: Mapping, is_deleted: str) -> dict[str, Any]:
     if versioned and versioned.driving_key:
         key, payload = [keys.link_columns(versioned, mapping)[column] for column in versioned.driving_key], key
     takes_deletes = bool(versioned and versioned.takes_deletes_from(stage))
+    used = {name for c in stage.inputs if c.sql and c.name in payload for name in dependencies_of(c.sql).columns}
     return {
+        "behind": [c.name for c in stage.inputs if not c.sql and c.source_name.lower() in used],
         "key": key + ([stage.sequence.name] if versioned and versioned.sequence_type and stage.sequence else []),
         "payload": payload + ([is_deleted] if takes_deletes else []),
         "where": keys.has_key(table, mapping)

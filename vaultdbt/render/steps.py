@@ -38,12 +38,11 @@ def keyed_parts(table: KeyedTable, mapping: Mapping, recipe: Recipe) -> dict[str
 
 
 def versioned_steps(table: VersionedTable) -> list[str]:
-    # Another winner under `deduplicate_by` is no contradiction, and an error table takes those of single rows.
-    meets_contradictions = not table.deduplicates and (table.multi_active or (table.payload and not table.errors))
+    # An error table takes the contradictions of single rows.
+    meets_contradictions = table.multi_active or (table.payload and not table.errors)
     return chosen(
         inherited=table.follows_whole_link,
         events=True,
-        continued=table.multi_active,
         hashdiffs=True,
         accounted=meets_contradictions,
         judged=table.sets_rows_aside,
