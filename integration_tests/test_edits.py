@@ -44,7 +44,7 @@ def stored(project, columns="shown", satellite="person"):
 def test_old_rows_keep_their_meaning_until_a_backfill(project, options):
     if options and project.engine.name != "duckdb" and "stage" not in options:
         pytest.skip("the other two send the same statements")
-    first = [("A", 1, "Ann", "Bern"), ("A", 3, "Ann", "Bern"), ("B", 3, "Bob", "Chur"), ("C", 3, "Cy", "Sion")]
+    first = [("A", 1, "Ann", "Bern"), ("A", 3, "Ann", "Bern"), ("B", 3, "Bob", "Chur"), ("C", 1, "Cy", "Sion")]
     model, people = start(project, first, **options)
     people["derived"]["shown"]["sql"] = "upper(name)"
     people["satellites"]["person"]["columns"].append("city")
@@ -54,14 +54,14 @@ def test_old_rows_keep_their_meaning_until_a_backfill(project, options):
     project.dbt("run", vault_reread=True)
     assert stored(project) == [
         *[("A", 1, "Ann"), ("A", 2, "ANNA"), ("A", 3, "Ann")],
-        *[("B", 3, "Bob"), ("B", 4, "BOB"), ("C", 3, "Cy")],
+        *[("B", 3, "Bob"), ("B", 4, "BOB"), ("C", 1, "Cy")],
     ]
     assert project.engine.name != "duckdb" or audit(project) == {}
 
     command(project, "backfill", "erp.people", "--from", "2026-01-03", "--yes")
     assert stored(project, "shown, city") == [
         *[("A", 1, "Ann", None), ("A", 2, "ANNA", None), ("A", 3, "ANN", "Bern")],
-        *[("B", 3, "BOB", "Chur"), ("C", 3, "Cy", None)],
+        *[("B", 3, "BOB", "Chur"), ("C", 1, "Cy", None)],
     ]
     kept = project.sql("select reason, stored_row from $vault_withdrawn_rows where table_name = 'sat_person'")
     assert [reason for reason, _ in kept] == ["backfill"] * 3 and '"Bob"' in str(kept)
@@ -96,7 +96,9 @@ def test_renames_and_a_rehash_deploy_at_once_and_a_table_that_missed_it_catches_
     assert "vault_rehash" in project.dbt("run", may_fail=True).failures["sat_away"]
     project.cli("rehash", str(project.folder))
     project.dbt("run")
-    assert stored(project, satellite="third") == stored(project, satellite="away") == [("A", 1, "Ann"), ("A", 2, "Anna")]
+    assert (
+        stored(project, satellite="third") == stored(project, satellite="away") == [("A", 1, "Ann"), ("A", 2, "Anna")]
+    )
 
 
 @only_duckdb

@@ -61,7 +61,7 @@
 {# Gives a table the name and the columns that the model has now, as its next load would. Hashes keep their type until they are redone. #}
 {% macro vault_catch_up(table, stored) %}
     {% set is_renamed, keys = stored.relation.identifier | lower != table.relation.identifier | lower, stored.state.get('shape', {}).get('keys') %}
-    {% if is_renamed or stored.state.get('columns') != table.ids %}
+    {% if stored.relation.is_table and (is_renamed or stored.state.get('columns') != table.ids) %}
         {% do vault_rename_table(table, stored.relation) if is_renamed %}
         {% do vault_drop_changed_keys(table.relation, {}, keys) if keys %}
         {% do vault_alter_columns(table, stored.state.get('columns', {}), keeps_types=true) %}

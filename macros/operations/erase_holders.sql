@@ -18,9 +18,9 @@
 {% macro vault_holders(tables, parents) %}
     {% set found, holders, now_called = [], [], {} %}
     {% for name, table in tables.items() %}
-        {% set former, known = vault_former_names_of(table), ([name] + table.former_names | list) | select('in', vault_ledger()) | list %}
+        {% set former = vault_former_names_of(table) %}
         {% for other in former %}{% do now_called.update({other: name}) %}{% endfor %}
-        {% set privacy = vault_privacy(table, vault_state(known[0]).get('privacy') if known else none) %}
+        {% set privacy = vault_privacy(table, vault_entry(table).state.get('privacy')) %}
         {% do found.append(dict(privacy, name=name, places=vault_places_of(table))) if privacy %}
     {% endfor %}
     {% for name, entry in vault_ledger().items() if entry.state.get('privacy') and name not in tables and name not in now_called %}

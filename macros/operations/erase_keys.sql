@@ -22,6 +22,13 @@
             'select distinct ' ~ stored_hash ~ ' from ' ~ place ~ ' as stored cross join ' ~ given ~ ' where (' ~ tests | join(' and ') ~ ') or ' ~ stored_hash ~ ' = ' ~ vault_text(hash)
         ).rows | map('first')) %}
     {% endfor %}
+    {# A rewind may have taken the key out of the hub. #}
+    {% set tests = [] %}
+    {% for column, type in parts %}{% do tests.append('try_cast(stored.' ~ vault_name(column) ~ ' as ' ~ vault_type(type) ~ ') is not distinct from given.' ~ vault_name(column)) %}{% endfor %}
+    {% do known.extend(run_query(
+        'select distinct lower(' ~ hub.key[0] ~ ') from ' ~ vault_withdrawn_keys(hub, hub.key | list + parts | map('first') | list) ~ ' as stored cross join ' ~ given
+        ~ ' where ' ~ hub.key[0] ~ ' is not null and ((' ~ tests | join(' and ') ~ ') or lower(' ~ hub.key[0] ~ ') = ' ~ vault_text(hash) ~ ')'
+    ).rows | map('first')) %}
     {# A key whose rows were all set aside, or whose hub has not run, is not in the hub. #}
     {% for holder in holders if not known and holder.kind in ('errors', 'stage') %}
         {% for place in holder.places %}
@@ -48,13 +55,14 @@
 {% macro vault_follow_erasures(tables, parents) %}
     {% set followed = [] %}
     {% for link in tables.values() if link.kind == 'link' and link.name in parents %}
-        {% for place in vault_places_of(link) %}
-            {% set types, columns = vault_describe(place), [] %}
-            {% for column in link.key | list + link.parents | map('last') | map('first') | list %}
+        {% set names = link.key | list + link.parents | map('last') | map('first') | list %}
+        {% for place in vault_places_of(link) + [vault_withdrawn_keys(link, names)] %}
+            {% set types, columns = vault_describe('select * from ' ~ place ~ ' as held' if place is string else place), [] %}
+            {% for column in names %}
                 {% do columns.append(vault_stored_hash_text(column if column | lower in types else (types | list)[loop.index0], types)) %}
             {% endfor %}
             {% for hub, _ in link.parents %}
-                {% set own, rows = loop.index, ' as erased_key from ' ~ place ~ ' where ' ~ columns[loop.index] ~ ' in ' ~ vault_erased_keys(hub) %}
+                {% set own, rows = loop.index, ' as erased_key from ' ~ place ~ ' as held where ' ~ columns[loop.index] ~ ' in ' ~ vault_erased_keys(hub) %}
                 {% for other, _ in link.parents if hub in parents and link.name in tables[hub].get('erase_follows', []) %}
                     {% do followed.append(vault_note_erasures(other, 'select ' ~ columns[loop.index] ~ rows)) if loop.index != own %}
                 {% endfor %}

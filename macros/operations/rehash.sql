@@ -5,8 +5,8 @@
     {% set tables, pending, records = vault_tables().values() | list if vault_rehash_marks() else [], [], [] %}
     {% for table in tables if (table.rehash or table.is_hashed) and vault_find_table(table) %}
         {% set stored = vault_inspect(table) %}
+        {% do vault_catch_up(table, stored) %}
         {% if (table.rehash and stored.state.get('rehash') != table.rehash) or vault_has_missed_rehash(table, stored) %}
-            {% do vault_catch_up(table, stored) %}
             {% do vault_require_unmasked(table) %}
             {% set old = vault_rehash_copy(table, stored) %}
             {% do pending.append({'table': table, 'stored': stored, 'old': old, 'is_copied': load_relation(old) is not none}) %}
@@ -67,7 +67,15 @@
     {% set columns, key = parent.key | list + parent.get('business_key', []) | list, parent.key[0] %}
     {% set selects = [load_relation(vault_beside(parent, 'rehashed')) or '(select *, ' ~ vault_hash_text(key) ~ ' as _vault_old_text from ' ~ parent.relation ~ ')'] %}
     {% for copy in (vault_places_of(parent) if with_copies else []) if '__before_rehash_' in copy.identifier %}
-        {% do selects.append('(' ~ vault_rehashed_rows({'table': parent, 'source': copy, 'types': vault_describe(copy), 'columns': columns, 'is_behind': true}) ~ ')') %}
+        {# A key column may have been renamed since, but has kept its place. #}
+        {% set found, values, types = vault_describe(copy), {}, {} %}
+        {% for column, id in parent.ids.items() if id.startswith('#') %}
+            {% set stored = column | lower if column | lower in found else (found | list)[id[1:] | int] %}
+            {% do values.update({column: vault_quote(stored)}) %}
+            {% do types.update({column | lower: found[stored]}) %}
+        {% endfor %}
+        {% set source = '(select ' ~ vault_select(values, values) ~ ' from ' ~ copy ~ ') as former' %}
+        {% do selects.append('(' ~ vault_rehashed_rows({'table': parent, 'source': source, 'types': types, 'columns': columns, 'is_behind': true}) ~ ')') %}
     {% endfor %}
     {% set select = 'select ' ~ vault_names(columns) ~ ', _vault_old_text from ' %}
     {{ return('(' ~ select ~ selects | join(' as held union ' ~ select) ~ ' as held)') }}

@@ -35,8 +35,8 @@
     {% if stage.follows_change_feed or not stage.has_load_date %}{{ return(later) }}{% endif %}
     {% set lost = job.stored[stage.name].state.get('feeds', {}).get(job.feed, {}).get('slices', []) | selectattr('lost') | list %}
     {% set origin = vault_find(vault_origin_relation(stage)) if stage.origin and (vault_on_databricks() or not stage.file) else none %}
-    {% if origin and stage.date | lower in vault_describe(origin) %}
-        {% set counts = 'select ' ~ vault_cast(stage.date, 'timestamp') ~ ' as _vault_date, count(*) as _vault_rows from ' ~ origin ~ ' group by 1' %}
+    {% if origin and stage.loaded_at %}
+        {% set counts = 'select ' ~ vault_cast(stage.loaded_at, 'timestamp') ~ ' as _vault_date, count(*) as _vault_rows from ' ~ origin ~ ' group by 1' %}
         {{ return(
             '(select ' ~ stage.date ~ ', count(*) as _vault_cached from ' ~ later ~ ' group by 1) as cached anti join (' ~ counts ~ ') as shown on _vault_date = '
             ~ stage.date ~ ' and _vault_rows >= _vault_cached'

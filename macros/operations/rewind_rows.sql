@@ -42,12 +42,6 @@
     {{ return('((' ~ tests | join(') or (') ~ '))') }}
 {% endmacro %}
 
-{% macro vault_is_among(column, texts) %}
-    {% set literals = [] %}
-    {% for text in texts if text is not none %}{% do literals.append(vault_text(text)) %}{% endfor %}
-    {{ return('(' ~ column ~ ' in (' ~ literals | join(', ') ~ '))' if literals else 'false') }}
-{% endmacro %}
-
 {# A table's rows, each with `_vault_action` (null if it stays as it is) and the date and source that it will have. #}
 {% macro vault_rewound_rows(table, job) %}
     {% set undone, key, date = job.undone.get(table.name), vault_names(table.get('key', [])), table.date or table.load_date %}

@@ -11,6 +11,7 @@
         is_edited       some stored rows were made by an earlier model: see edits.sql
         doubts          see `vault_decide_doubts`
         rekeys          a cached stage has other columns now, or is backfilled, so it takes its rows and their keys anew
+        retakes_from    only those from this load date on, if it is not none
         inherits        an effectivity satellite also opens the relationships that its link had before it
         ghost           add, if it may be missing; redo, if its values have changed; or none
         former_columns  those that the table had at its last load
@@ -69,6 +70,7 @@
     {% endif %}
     {{ return(dict(
         history, action=action, feeds=feeds, since=since, late=late, withdraws=withdraws, corrects=corrects, rekeys=rekeys, inherits=inherits, ghost=ghost,
+        retakes_from=feeds[table.feed].backfill_from if rekeys and not is_reshaped else none,
         backfills=backfills, doubts=doubts, is_edited=state.feeds.values() | selectattr('edited') | list | length > 0,
         former_columns=stored.state.get('columns', table.ids) | list, state=state,
         narrows=rows * 4 < stored.rows and not history.snapshots, small=rows <= 500000, is_long=rows > 5000000,

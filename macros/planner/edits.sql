@@ -57,9 +57,8 @@
         {% endif %}
         {% do (partly if id in read.exact else old).update({id: true}) %}
     {% endfor %}
-    {{ return({
-        'old': vault_ranges(read.slices, old), 'old_unless_gained': vault_ranges(read.slices, partly), 'edits_deletes': 'deleted_when' in progress.get('edited', {}),
-    }) }}
+    {% set edits_deletes = modules.re.search('(?m)^(deleted_when|derived )', progress.get('edited', {}) | list | join('\n')) is not none %}
+    {{ return({'old': vault_ranges(read.slices, old), 'old_unless_gained': vault_ranges(read.slices, partly), 'edits_deletes': edits_deletes}) }}
 {% endmacro %}
 
 {# Takes a backfill out of the ledger, with all that kept edits and added columns from its dates. Returns its first date, or none. #}

@@ -8,9 +8,7 @@
         has_lost_rows    it is not trusted, and has no more rows than the ledger saw
         present, oldest  the columns that it has and its earliest load date, if the ledger does not know it #}
 {% macro vault_inspect(table) %}
-    {% set ledger = vault_ledger() %}
-    {% set relation, names = vault_find_table(table), ([table.name] + table.former_names | list) | select('in', ledger) | list %}
-    {% set entry = ledger[names[0]] if names else {'state': {}, 'version': 0} %}
+    {% set entry, relation = vault_entry(table), vault_find_table(table) %}
     {% set stored = {'relation': relation, 'rows': 0, 'state': vault_copied(entry.state), 'version': entry.version, 'trusted': false} %}
     {% if relation and relation.is_table %}
         {% set counted = vault_cache('row_counts').pop(table.name, none) %}
@@ -29,6 +27,13 @@
     {% endif %}
     {% do stored.update(newest=stored.state.newest if stored.trusted and 'newest' in stored.state else vault_newest_row(table, stored)) %}
     {{ return(stored) }}
+{% endmacro %}
+
+{# A table's latest ledger entry, and the table itself, under today's name or a former one. #}
+{% macro vault_entry(table) %}
+    {% set ledger = vault_ledger() %}
+    {% for name in [table.name] + table.former_names | list if name in ledger %}{{ return(ledger[name]) }}{% endfor %}
+    {{ return({'state': {}, 'version': 0}) }}
 {% endmacro %}
 
 {% macro vault_find_table(table) %}

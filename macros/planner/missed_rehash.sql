@@ -16,7 +16,7 @@
     {% if not table.is_hashed or stored.is_blank or stored.state.get('rehashes', '') == vault_rehash_marks() or not vault_rehash_marks() %}{{ return(false) }}{% endif %}
     {% for name, _ in table.parents %}
         {% set parent = vault_table(name) %}
-        {% if parent.rehash and vault_find_table(parent) and vault_state(name).get('rehash') != parent.rehash %}{{ return(true) }}{% endif %}
+        {% if parent.rehash and vault_find_table(parent) and vault_entry(parent).state.get('rehash') != parent.rehash %}{{ return(true) }}{% endif %}
     {% endfor %}
     {{ return(vault_fits_no_parent(table, stored.relation)) }}
 {% endmacro %}

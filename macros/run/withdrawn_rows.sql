@@ -12,6 +12,15 @@
     {{ return(table.link.hub_keys if table.link else table.parents | map('last') | map('first') | list) }}
 {% endmacro %}
 
+{# A subquery with the withdrawn rows of a hub or link: each of these columns as text, or NULL if it had another name then. #}
+{% macro vault_withdrawn_keys(table, columns) %}
+    {% set values = {} %}
+    {% for column in columns %}{% do values.update({column: vault_sql('json_field', 'stored_row', vault_text('$.' ~ column))}) %}{% endfor %}
+    {{ return(
+        '(select ' ~ vault_select(columns, values) ~ ' from ' ~ vault_withdrawn_rows() ~ ' where ' ~ vault_is_among('table_name', [table.name] + vault_former_names_of(table)) ~ ')'
+    ) }}
+{% endmacro %}
+
 {# Adds a hub's new hashes to the old ones, so that an erasure still finds the rows. `rehashed` has both. #}
 {% macro vault_rehash_withdrawn_rows(hub, rehashed) %}
     {% set old_hashes = "(select distinct key_hashes, " ~ vault_sql('words', 'key_hashes') ~ ' as words from ' ~ vault_withdrawn_rows() ~ ') as held' %}

@@ -30,6 +30,7 @@
         'struct': ["struct({0})", "struct_pack({0})"],
         'field': ["{1} as {0}", "{0} := {1}"],
         'json': ["to_json({0})", "cast(to_json({0}) as string)"],
+        'json_field': ["get_json_object({0}, {1})", "json_extract_string({0}, {1})"],
         'variant_json': ["to_json({0})", "cast(cast({0} as json) as string)"],
         'last_known': ["last_value({0}) ignore nulls", "last_value({0} ignore nulls)"],
         'all_but': ["* except ({0})", "* exclude ({0})"],

@@ -14,6 +14,12 @@
     {{ return(vault_same_key(parts, left, right, 'is not distinct from' if parts | length > 1 else '=')) }}
 {% endmacro %}
 
+{% macro vault_is_among(column, texts) %}
+    {% set literals = [] %}
+    {% for text in texts if text is not none %}{% do literals.append(vault_text(text)) %}{% endfor %}
+    {{ return('(' ~ column ~ ' in (' ~ literals | join(', ') ~ '))' if literals else 'false') }}
+{% endmacro %}
+
 {% macro vault_duplicates(relation, columns, needs_values) %}
     select 1 from {{ relation }} group by {{ vault_names(columns) }}
     having count(*) > 1 {% for column in columns if needs_values %} or {{ vault_name(column) }} is null{% endfor %}

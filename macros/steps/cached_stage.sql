@@ -89,12 +89,12 @@ delivered_once as (
 former_rows as (
     select
         *,
-        row_hash in (select {{ vault_stage_row_hash(table, load.former_columns) }} from unread)
+        (row_hash in (select {{ vault_stage_row_hash(table, load.former_columns) }} from unread)
         {% if read.shared %}
         -- An edit of a derived column changes a row's hash, but the source's own columns show that it is the same row.
         or {{ vault_source_row_hash(table, read.shared) }} in (select {{ vault_source_row_hash(table, read.shared) }} from unread)
         {% endif %}
-        as _is_taken_again
+        ){{ ' and ' ~ table.date ~ ' >= ' ~ vault_instant(load.retakes_from) if load.retakes_from is not none }} as _is_taken_again
     from stored
     anti join delivered_once using (row_hash)
 )
@@ -109,6 +109,9 @@ copied as (
     {{ 'anti join stored using (row_hash)' if not load.rekeys }}
     {{ 'anti join (select row_hash from new_rows where _is_refused) as refused using (row_hash)' if is_kept }}
     {{ 'semi join new_rows using (row_hash)' if load.corrects and not load.rekeys }}
+    {% if load.corrects and load.retakes_from is not none %}
+    where {{ table.date }} >= {{ vault_instant(load.retakes_from) }} or row_hash in (select row_hash from new_rows)
+    {% endif %}
     {% if load.rekeys %}
     union all
     select {{ vault_select(table.columns) }} from former_rows{{ ' anti join corrections using (row_hash)' if load.corrects }} where not _is_taken_again

@@ -12,6 +12,7 @@ from vaultdbt.resolve.tables import Vault
 
 Effect = Literal["new_table", "added_column", "new_versions", "rebuilt", "in_place", "retired", "splits_history"]
 _REHASH = "Undo the edit, or redo the stored hashes: `vaultdbt generate --rehash`."
+_MOVE = "Undo the edit. Or move it in each warehouse, as well as the vault_ tables, and accept it."
 _NEW_TABLE = "Undo the edit, or make it under a new name, so that a new table starts beside the old one."
 
 
@@ -237,13 +238,19 @@ def _trait_changes(name: str, old: LockedTable, new: LockedTable) -> Iterator[Ch
     if not old.place:
         return
     if _has_moved(old, new):
-        advice = "Undo the edit. Or move it in each warehouse, as well as the vault_ tables, and accept it."
-        yield Change(name, "splits_history", f"it would start empty in {new.place}, and leave {old.place}.", advice)
+        yield Change(name, "splits_history", f"it would start empty in {new.place}, and leave {old.place}.", _MOVE)
     if changed := changed_traits(old.traits, new.traits):
-        yield Change(name, "in_place", f"changed: {', '.join(changed)}.")
+        is_reordered = "the order of the hashdiff's columns" in changed
+        yield Change(name, "new_versions" if is_reordered else "in_place", f"changed: {', '.join(changed)}.")
     for feed in sorted(old.reads.keys() & new.reads.keys()):
         changed = changed_traits(old.reads[feed], new.reads[feed])
-        if "sequence_by" in changed and old.versioning.get("sequence_by") and new.versioning.get("sequence_by"):
+        replaced = {*changed} & old.reads[feed].keys() & new.reads[feed].keys()
+        if "the place of its error table" in replaced:
+            what = f"the error table of {feed} would start empty in {new.reads[feed]['the place of its error table']}."
+            yield Change(name, "splits_history", what, _MOVE)
+        elif "key_prefix" in replaced and old.feeds.get(feed) == new.feeds.get(feed):
+            yield Change(name, "splits_history", f"the key prefix of {feed} has another letter case.", _NEW_TABLE)
+        elif "sequence_by" in changed and old.versioning.get("sequence_by") and new.versioning.get("sequence_by"):
             what = f"'sequence_by' of {feed} changed, so stored and new rows would be ordered by different things."
             yield Change(name, "splits_history", what, _NEW_TABLE)
         elif changed:

@@ -88,7 +88,9 @@ def _audit_names(vault: Vault, table: Table) -> dict[str, Any]:
 def _stage_traits(vault: Vault, stage: Stage) -> dict[str, Any]:
     traits = _counted(stage, _OF_A_STAGE) | {"record_source": stage.record_source}  # a text, so its spaces count
     if stage.errors:  # the lock has no entry for an error table, which holds whole source rows
-        traits["the place of its error table"] = place_of(vault, vault.tables[stage.errors])
+        traits["the place of its error table"] = place_of(vault, vault.tables[stage.errors]).replace(
+            "<name>", stage.errors
+        )
         traits["the columns of rejected rows"] = _digest(sorted(map(_outline, stage.inputs)))
     names = list(stage.reads)
     for name in names:

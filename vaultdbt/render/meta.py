@@ -118,6 +118,7 @@ class Describer:
             "steps": ["delivered_once", "former_rows", "corrections", "copied"],
             "rivalries": self.rivalries[stage.name],
             "where": stage.where,
+            "loaded_at": stage.loaded_at and not stage.loaded_at.sql and stage.loaded_at.source_name,
             "inputs": [found.name for found in stage.inputs],
             "change_columns": [c.name for c in stage.inputs if c.source_name.startswith(("_change_type", "_commit_"))],
             "hash_keys": stage.names("hash_key"),

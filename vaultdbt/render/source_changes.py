@@ -7,6 +7,11 @@ from vaultdbt.render import keys
 from vaultdbt.render.expressions import dependencies_of
 from vaultdbt.resolve.tables import Loaded, Mapping, Stage, Vault, VersionedTable
 
+_MEANINGS = {
+    *("deleted_when", "deduplicate_by", "the order of deduplicate_by", "sequence_by"),
+    *("record_source", "the column of record_source", "the columns of its other mappings"),
+}
+
 
 def summed_columns(stage: Stage, is_deleted: str) -> list[list[str]]:
     """The stage columns in a row's checksum, as [name, type] and any SQL.
@@ -29,15 +34,17 @@ def summed_columns(stage: Stage, is_deleted: str) -> list[list[str]]:
     return summed + ([["source_row", "string"]] if stage.errors else [])
 
 
-def meanings(vault: Vault, table: Loaded, stage: Stage) -> dict[str, str]:
+def meanings(vault: Vault, table: Loaded, stage: Stage) -> dict[str, Any]:
     """What turns a source row into a stored one, where that is not the plain thing. See `vault_note_edits`."""
-    counted = ("column ", "deleted_when", "deduplicate_by", "sequence_by", "record_source")
-    plain = {"record_source": stage.feed_name}
-    return {
+    traits, plain = feed_traits(vault, table)[stage.feed_name], {"record_source": stage.feed_name}
+    counted = {
         name: words
-        for name, words in feed_traits(vault, table)[stage.feed_name].items()
-        if any(word in name for word in counted) and words != plain.get(name, name.removeprefix("column "))
+        for name, words in traits.items()
+        if (name in _MEANINGS or name.startswith("column ")) and words != plain.get(name, name.removeprefix("column "))
     }
+    # Other SQL can name a derived column.
+    named = (column for column in stage.inputs if f"source column {column.source_name.lower()}" in traits)
+    return counted | {f"derived {column.source_name.lower()}": column.sql for column in named if column.sql}
 
 
 def lenient_copies(stage: Stage) -> dict[str, str]:
