@@ -16,6 +16,9 @@ class OperatedLife(Life):
         super().__init__(project, only)
         self.tables, self.erased = self.model["sources"]["feed"]["tables"], set()
         self.overruled = {}  # by feed, the first day to which the next load applies today's model
+        if "cached_snapshot" in self.tables:  # a new column would hide which keys a replaced snapshot has lost
+            self.tables["cached_snapshot"]["derived"] = {"edited": {"sql": "value", "type": "int"}}
+            project.define(self.model)
         self.is_unsure = False  # the ledger or a table was replaced since the last load
 
     def command(self, *words, may_fail=False):

@@ -75,10 +75,10 @@ class Source:
         return read
 
     def load(self):
-        """A moment that has a new row gets today's model, and so does all of a snapshot that is replaced."""
+        """A moment that has a new row gets today's model, and so does all of a replaced snapshot that is not cached."""
         read = self.once_read()
         new = {moment for moment, rows in read.items() if rows - self.read.get(moment, set())}
-        if self.name in SNAPSHOTS:
+        if self.name == "snapshot":
             replaced = {moment[1] for moment, rows in self.read.items() if rows - read.get(moment, set())}
             new |= {moment for moment in read if moment[1] in replaced}
         self.editions |= dict.fromkeys(new, self.edition)

@@ -54,7 +54,7 @@
             case when {{ undone }} then _vault_seen_by else {{ table.record_source }} end as _vault_source
         from {{ table.relation }} as stored
         left join ({{ vault_first_rows('(' ~ witnesses | join(' union all ') ~ ') as sightings', key, '_vault_seen, _vault_seen_by', 'sighting') }}) as first_sightings using ({{ key }})
-    {% elif undone and table.history == 'all' and not table.is_multi_active %}
+    {% elif undone and table.history == 'all' %}
         {{ vault_rewound_versions(table, undone) }}
     {% else %}
         select *, case when {{ undone or 'false' }} then 'withdraw' end as _vault_action, {{ date }} as _vault_date, {{ table.record_source }} as _vault_source
@@ -76,7 +76,9 @@
         *,
         case
             when _is_moved then 'write'
-            when _is_undone or (_vault_undone_so_far > 0 and coalesce(_vault_content = {{ previous }}, {{ is_deleted if table.driving_key else 'false' }})) then 'withdraw'
+            when _is_undone then 'withdraw'
+            when _vault_undone_so_far > 0{{ ' and ' ~ is_deleted if table.is_multi_active }}
+                and coalesce(_vault_content = {{ previous }}, {{ is_deleted if table.driving_key or table.follows_snapshots else 'false' }}) then 'withdraw'
         end as _vault_action
     from (
         select
