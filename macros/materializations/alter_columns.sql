@@ -37,7 +37,7 @@
     {% set id, wanted, others = table.ids[name], table.types | map('lower') | list, [] %}
     {% for column, type in present.items() if column not in wanted and type == vault_engine_type(table.types[name]) %}{% do others.append(column) %}{% endfor %}
     {% set is_vital = id.startswith('#') or id in ('load_date', 'record_source') %}
-    {% if (is_vital or (others and (id != name | lower or id in ('hashdiff', 'is_deleted')))) and vault_count(table.relation) %}
+    {% if (is_vital or (others and (id != name | lower or id == 'hashdiff'))) and vault_count(table.relation) %}
         {% do vault_fail(
             table.relation ~ ' has no column ' ~ name ~ ', and the ledger does not know the table. Give the column its stored name in the model'
             ~ (' (' ~ others | join(' or ') ~ '?)' if others else '') ~ ', run once, and rename it then. If it is new, add it with ALTER TABLE.'

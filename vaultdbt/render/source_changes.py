@@ -69,8 +69,8 @@ def rivalry(table: Loaded, mapping: Mapping, is_deleted: str) -> dict[str, Any]:
     """Tells a cached stage which of its rows one of its tables could not load side by side.
 
     Rows are rivals if they meet `where`, and share `key` and their load date. They contradict each other if they differ
-    in `payload`. In a set, or under `deduplicate_by`, they need not: `has_two_readings`. A row that was cached before a derived
-    column was added has no value in it, so a correction shows only in the source columns `behind` the payload.
+    in `payload`. In a set, or under `deduplicate_by`, they need not: `has_two_readings`. A row that was cached
+    before a derived column was added has no value in it, so a correction shows only in the columns `behind` it.
     """
     stage, versioned = mapping.stage, table if isinstance(table, VersionedTable) else None
     key = [mapping.values[column] for column in table.key]
