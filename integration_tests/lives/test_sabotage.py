@@ -3,6 +3,7 @@
 import pytest
 
 from integration_tests.lives.drawing import Step, draw_lives
+from integration_tests.lives.operating import OperatedLife
 from integration_tests.lives.playing import Life
 
 # The source table to play beside `plain`, a macro file, and the text to replace in it.
@@ -15,16 +16,29 @@ SABOTAGE = {
 }  # fmt: skip
 
 
+def sabotage(project, file, old, new):
+    (path,) = (project.folder / "macros").rglob(file)
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
+
+
 @pytest.mark.engines("duckdb")
 @pytest.mark.parametrize("fault", SABOTAGE)
 def test_sabotage_is_caught(project, fault):
     table, file, old, new = SABOTAGE[fault]
     life = Life(project, only=("plain", table))
-    (path,) = (project.folder / "macros").rglob(file)
-    assert old in path.read_text()
-    path.write_text(path.read_text().replace(old, new))
+    sabotage(project, file, old, new)
     with pytest.raises(AssertionError):
         life.play(
             draw_lives(300, 0), [Step(upheaval, "none", 0) for upheaval in ("none", "none", "cut", "none", "none")]
         )
     assert life.counts["none"] > 2  # the first run had nothing to get wrong
+
+
+@pytest.mark.engines("duckdb")
+def test_an_edit_that_reaches_old_rows_is_caught(project):
+    life = OperatedLife(project, only=("plain", "ranked"))
+    life.play(draw_lives(100, 0), [Step("none", "none", 0, "edit")])
+    sabotage(project, "steps/corrections.sql", "{% if vault_reads_old_rows(load) %}", "{% if false %}")
+    with pytest.raises(AssertionError, match="has different rows"):
+        life.play(draw_lives(100, 1), [Step("none", "none", 0)])
