@@ -39,6 +39,7 @@ def test_sabotage_is_caught(project, fault):
 def test_an_edit_that_reaches_old_rows_is_caught(project):
     life = OperatedLife(project, only=("plain", "ranked"))
     life.play(draw_lives(100, 0), [Step("none", "none", 0, "edit")])
-    sabotage(project, "steps/corrections.sql", "{% if vault_reads_old_rows(load) %}", "{% if false %}")
-    with pytest.raises(AssertionError, match="has different rows"):
-        life.play(draw_lives(100, 1), [Step("none", "none", 0)])
+    sabotage(project, "planner/edits.sql", "if dates_read %}", "if false %}")
+    project.dbt("run", "--select", "+sat_ranked", vault_reread=True)
+    with pytest.raises(AssertionError, match="ranked of K"):
+        life.check()

@@ -49,5 +49,5 @@
             {% do state.pop('key_stamp', none) if is_primary %}
         {% endif %}
     {% endfor %}
-    {% do state.setdefault('key_stamp', invocation_id[:8]) %}
+    {% do state.update(key_stamp=state.get('key_stamp') or invocation_id[:8]) %}
 {% endmacro %}

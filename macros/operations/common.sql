@@ -67,7 +67,7 @@
         {% do vault_alter_columns(table, stored.state.get('columns', {}), keeps_types=true) %}
         {% do vault_commit() %}
         {% do stored.update(relation=table.relation) %}
-        {% do stored.state.update(shape={}) %}
+        {% do stored.state.update(shape={}, key_stamp=none) %}
     {% endif %}
 {% endmacro %}
 

@@ -34,7 +34,7 @@
         ) if table.kind == 'hub' and vault_find(vault_erasures()) %}
         {% do vault_rehash_withdrawn_rows(table, new) if table.kind == 'hub' %}
         {% do vault_copy(table.relation, 'select ' ~ vault_names(job.columns) ~ ' from ' ~ new, job.types, vault_node(table.name).config.get('partition_by')) %}
-        {% do state.update(rehash=table.get('rehash'), rehashes=vault_rehash_marks(), stamp=none, rehashed_from=job.old.identifier, hashing=table.get('hashing'), shape={}) %}
+        {% do state.update(rehash=table.get('rehash'), rehashes=vault_rehash_marks(), stamp=none, key_stamp=none, rehashed_from=job.old.identifier, hashing=table.get('hashing'), shape={}) %}
         {# A cached stage gets its hashes back on the next run, as if they were new columns. #}
         {% for column in table.get('hash_columns', []) %}{% do state.get('columns', {}).pop(column, none) %}{% endfor %}
         {% do vault_record_repair(table, job.stored, vault_start_of_time()) %}

@@ -57,7 +57,8 @@
         {% endif %}
         {% do (partly if id in read.exact else old).update({id: true}) %}
     {% endfor %}
-    {% set edits_deletes = modules.re.search('(?m)^(deleted_when|derived )', progress.get('edited', {}) | list | join('\n')) is not none %}
+    {% set edits_deletes = [] %}
+    {% for name in progress.get('edited', {}) if name == 'deleted_when' or name.startswith('derived ') %}{% do edits_deletes.append(name) %}{% endfor %}
     {{ return({'old': vault_ranges(read.slices, old), 'old_unless_gained': vault_ranges(read.slices, partly), 'edits_deletes': edits_deletes}) }}
 {% endmacro %}
 

@@ -110,7 +110,8 @@ copied as (
     {{ 'anti join (select row_hash from new_rows where _is_refused) as refused using (row_hash)' if is_kept }}
     {{ 'semi join new_rows using (row_hash)' if load.corrects and not load.rekeys }}
     {% if load.corrects and load.retakes_from is not none %}
-    where {{ table.date }} >= {{ vault_instant(load.retakes_from) }} or row_hash in (select row_hash from new_rows)
+    left join (select distinct row_hash, true as _is_new from new_rows) as new_rows using (row_hash)
+    where _is_new or {{ table.date }} >= {{ vault_instant(load.retakes_from) }}
     {% endif %}
     {% if load.rekeys %}
     union all
