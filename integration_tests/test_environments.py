@@ -33,7 +33,7 @@ def test_targets_are_apart_and_a_ledger_refuses_a_second_one(project):
     assert orders(silver) == 2
 
 
-@pytest.mark.engines("duckdb")
+@pytest.mark.engines("duckdb", "spark")
 def test_targets_with_a_ledger_each_cannot_share_another_schema(project):
     path = project.folder / "profiles.yml"
     profiles = json.loads(path.read_text())

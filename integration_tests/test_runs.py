@@ -241,7 +241,8 @@ def test_the_ledger_is_tidied_without_losing_its_latest_entries(project):
         " from $vault_ledger cross join range(200) as numbers (n)"
     )
     assert project.dbt("run").messages["hub_order"] == "nothing new"
-    assert project.sql("select table_name, version from $vault_ledger") == [("hub_order", 1)]
+    entries = project.sql("select table_name, version from $vault_ledger order by 1")
+    assert entries == [("hub_order", 1), ("stg_erp_orders", 1)]
 
 
 @only_duckdb

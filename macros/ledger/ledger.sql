@@ -10,7 +10,7 @@
             origins       the source columns behind the keys; other ones mean reading again
             reread_from   a load date from which the next load reads again
             record_sources               all that its rows have had, by which a rewind finds them
-            meanings, edited, backfill_from    see planner/edits.sql
+            meanings, edited, lacks_rows, backfill_from    see planner/edits.sql
             corrected_at                 that of its cached stage, which notes when it last replaced rows
             doubted_until                see planner/lost_ledger.sql
             version, table_id            the last commit that was read of a change feed, and of which table

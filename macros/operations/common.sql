@@ -73,7 +73,7 @@
 
 {# Writes a ledger entry for a table whose rows an operation has changed from a date on, or not at all. #}
 {% macro vault_record_repair(table, stored, since) %}
-    {% for progress in stored.state.get('feeds', {}).values() if not stored.trusted %}{% do progress.update(reread_from=vault_start_of_time()) %}{% endfor %}
+    {% for progress in stored.state.get('feeds', {}).values() if not stored.trusted %}{% do vault_distrust(stored, progress) %}{% endfor %}
     {% set since = since if stored.trusted else vault_start_of_time() %}
     {% do vault_note_write(stored.state, since, vault_clock()) if since is not none %}
     {% do stored.state.pop('newest', none) %}

@@ -32,7 +32,7 @@
     {% do vault_note_doubts(table, stored, state) %}
     {% for name, feed in table.feeds.items() %}
         {% set progress = state.feeds.setdefault(name, {}) %}
-        {% do progress.update(reread_from=vault_start_of_time()) if not stored.trusted or (is_stage and is_reshaped) %}
+        {% do vault_distrust(stored, progress) if not stored.trusted or (is_stage and is_reshaped) %}
         {% set read = vault_decide_feed(table, stored, state, feed, scans[name], is_reshaped, options) if name in scans else {'is_left_out': true} %}
         {% if read.refusal %}{{ return({'refusal': read.refusal}) }}{% endif %}
         {% do feeds.update({name: dict({'reads': [], 'news': [], 'rows': 0}, **read)}) %}
@@ -77,6 +77,12 @@
         by_parts=stored.trusted and hashing is not none,
         rewritten_from=none if action != 'merge' else vault_start_of_time() if ghost == 'redo' or is_reshaped else since,
     )) }}
+{% endmacro %}
+
+{# Has a feed read again from the start, whenever it is next read. #}
+{% macro vault_distrust(stored, progress) %}
+    {% do progress.update(reread_from=vault_start_of_time()) %}
+    {% do progress.update(lacks_rows=true) if stored.has_lost_rows and not stored.is_blank %}
 {% endmacro %}
 
 {# The run's start (`now`), the `clock`, which of a table's feeds each var names, and whether its link is older than this run. #}
@@ -136,9 +142,10 @@
     {% do read.update(vault_decide_corrections(table, feed, read, rereads, options)) if not read.refusal %}
     {# A new mapping has read nothing yet, and a user may let the source win. #}
     {% if not (read.refusal or is_remapped or (rereads and feed.feed in options.accept_corrections)) and (table.history or table.payload) %}
-        {% do read.update(vault_decide_old_rows(table, stored, feed, progress, read, known, scan, options)) %}
+        {% do read.update(vault_decide_old_rows(table, feed, progress, read, known, scan, options)) %}
     {% endif %}
     {% if read.refusal %}{{ return(read) }}{% endif %}
+    {% do progress.pop('lacks_rows', none) %}
     {% do read.update(corrects=read.corrected or read.overrules or (table.rivalries and not feed.is_append_only and not stored.is_blank and (read.unsure or rereads))) %}
     {% if vault_remembers(table, feed) %}
         {% set can_recall = vault_can_recall(table, feed, progress, scan) %}

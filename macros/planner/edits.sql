@@ -2,6 +2,7 @@
     and the version that was stored for them stands in. For that, the ledger keeps for each feed:
         meanings        what turned its rows into stored ones when it was last read
         edited          for each of those that has changed, the ranges of load dates that were read before
+        lacks_rows      the table has lost rows, so a row that was read may have no version
         backfill_from   a load date from which the next load applies today's model all the same #}
 
 {# The names of the meanings that differ from the ledger's. A column that only one side has was added or removed. #}
@@ -40,17 +41,17 @@
 {#  Which of the rows that a load may read are old, or a refusal:
         old, old_unless_gained    ranges of load dates in which all are; and those whose moment has no new row
         edits_deletes             even what counts as a delete was another thing then #}
-{% macro vault_decide_old_rows(table, stored, feed, progress, read, known, scan, options) %}
+{% macro vault_decide_old_rows(table, feed, progress, read, known, scan, options) %}
     {# A cached stage with other columns has other hashes, which would hide a correction. #}
     {% set hides_changes = scan.comparison == 'reread' and scan.get('corrected_at') != progress.get('corrected_at') %}
     {% set old, partly, known_ids = {}, {}, known | map(attribute='id') | list %}
     {% for id, slice in vault_edited_slices(progress, read.slices).items() if id in known_ids and not (feed.is_snapshot and id in read.corrected) %}
         {% set is_redated = feed.slices == 'grouped' and slice.from < known[known_ids.index(id)].from %}
-        {% set is_changed = stored.has_lost_rows or is_redated or hides_changes %}
+        {% set is_changed = progress.lacks_rows or is_redated or hides_changes %}
         {% if is_changed or (id in read.unsure and feed.feed not in options.accept_gaps) %}
             {{ return({'refusal':
                 table.name ~ ': the model has changed (' ~ progress.edited | list | join(', ') ~ ') since the rows of ' ~ feed.feed ~ ' dated ' ~ vault_moment(slice.from) ~ ' were read. '
-                ~ ('The table has lost rows since' if stored.has_lost_rows else 'They have changed too') ~ ", and nothing shows which. To load them by today's model: vaultdbt backfill "
+                ~ ('The table has lost rows since' if progress.lacks_rows else 'They have changed too') ~ ", and nothing shows which. To load them by today's model: vaultdbt backfill "
                 ~ feed.feed ~ ' --from "' ~ vault_moment(slice.from) ~ '".'
                 ~ ('' if is_changed else ' If the source has only lost rows, run once with --vars "{vault_accept_gaps: ' ~ feed.feed ~ '}".')
             }) }}

@@ -25,6 +25,7 @@ SATELLITE = HUB | {"kind": "satellite", "history": "all", "rereads_later_rows": 
 SNAPSHOTS = SATELLITE | {"follows_snapshots": True, "feed": {"slices": "snapshots", "is_snapshot": True}}
 SETS, RANKED = SATELLITE | {"is_multi_active": True}, SATELLITE | {"deduplicates": True}
 UPSERTED = SATELLITE | {"feed": {"is_upserted": True}}
+EDITED = {"feed": {"meanings": {"deleted_when": "gone"}}}
 WITH_CITY = {"ids": {"hk": "#0", "city": "city"}, "compared": {"city": "string"}, "feed": {"columns": ["city"]}}
 
 # The table, what the source holds in each run but the last, the last run, and what that must decide.
@@ -75,6 +76,8 @@ CASES = {
     "a date far ahead stops it": (HUB, [], {"source": {108: 1}}, {"refusal": "more than a week"}),
     "a wider type reads all again": (HUB, [{1: 1}], {"source": {1: 1}, "edit": {"feed": {"summed": [["id", "bigint"]]}}}, {"reads": [[1, 1]]}),
     "an added source column does not": (HUB, [{1: 1}], {"source": {1: 1}, "edit": {"feed": {"summed": [["id", "string"], ["city", "string"]]}}}, {"action": "skip"}),
+    "rows that were read before an edit are old": (SATELLITE, [{1: "a1", 3: "a1"}], {"source": {1: "a1", 2: "a2", 3: "a1 b1"}, "edit": EDITED}, {"old": [[1, 1]], "old_unless_gained": [[3, 3]]}),
+    "and a table that has lost some asks": (SATELLITE, [{1: "a1"}], {"source": {1: "a1"}, "edit": EDITED, "trusted": False}, {"refusal": "vaultdbt backfill erp.t"}),
     "an added column counts from the next day": (SATELLITE, [{1: 1, 2: 1}], {"source": {3: 1}, "edit": WITH_CITY}, {"blanked": {"city": [[START, 2 * DAY]]}}),
 }  # fmt: skip
 
@@ -112,7 +115,8 @@ def decide(table, stored, read, source, edit=None, trusted=True, undated=0, **na
     scans = {} if source is None else {"erp.t": scan(feed, progress, source, undated, read)}
     options = {"now": 100 * DAY, "clock": 1, "reread": [], "accept_gaps": [], "accept_deletes": []}
     options |= {"accept_corrections": []} | named
-    arguments = [table, stored | {"trusted": stored["trusted"] and trusted}, scans, options]
+    stored = stored | {"trusted": stored["trusted"] and trusted, "has_lost_rows": not trusted}
+    arguments = [table, stored, scans, options]
     before = copy.deepcopy(arguments)
     load = macros.vault_decide(*arguments)
     assert arguments == before
@@ -132,7 +136,8 @@ def test_decision(table, earlier, last, expected):
         assert expected["refusal"] in load["refusal"]
         return
     read = load["feeds"]["erp.t"]
-    found = load | {name: [[at / DAY for at in dates] for dates in read[name]] for name in ("reads", "news")}
+    ranges = ("reads", "news", "old", "old_unless_gained")
+    found = load | {name: [[at / DAY for at in dates] for dates in read.get(name, [])] for name in ranges}
     found |= {"rows": read["rows"], "blanked": load["state"]["feeds"]["erp.t"].get("since")}
     assert {name: found[name] for name in expected} == expected
 
