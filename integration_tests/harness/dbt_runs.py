@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+from copy import deepcopy
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -39,7 +40,7 @@ class Run:
         return {message for _, name, message in self.events if name in ("ListCmdOut", "PrintEvent")}
 
 
-def run_in_process(_, arguments):
+def run_in_process(arguments, manifests=None):
     events = []
 
     def listen(event):
@@ -48,7 +49,14 @@ def run_in_process(_, arguments):
 
     quiet = ["--log-level", "none", "--log-level-file", "none"]
     quiet += [] if "--write-json" in arguments else ["--no-write-json"]
-    outcome = dbtRunner(callbacks=[listen]).invoke([*arguments, *quiet])
+    if manifests == {}:
+        places = arguments[arguments.index("--project-dir") :][:4]
+        manifests["parsed"] = dbtRunner().invoke(["parse", *places, *quiet]).result
+        manifests["nodes"] = manifests["parsed"].nodes
+    if manifests:  # a run writes into its nodes
+        manifests["parsed"].nodes = deepcopy(manifests["nodes"])
+        manifests["parsed"].build_flat_graph()
+    outcome = dbtRunner(manifests and manifests["parsed"], [listen]).invoke([*arguments, *quiet])
     assert outcome.exception is None, outcome.exception
     results = [result for result in getattr(outcome.result, "results", []) if hasattr(result, "node")]
     results = [r for r in results if r.node.resource_type != "operation" or r.status != "success"]

@@ -109,7 +109,8 @@ class OperatedLife(Life):
         """A satellite as it was before some days were loaded."""
         self.restore_sources()
         self.run()
-        self.project.sql(f"delete from $sat_plain where load_date >= timestamp '{day(first_day)}'")
+        oldest = min((number for _, number in self.sources["plain"].read), default=0)
+        self.project.sql(f"delete from $sat_plain where load_date >= timestamp '{day(max(first_day, oldest + 1))}'")
         self.is_unsure = True
 
     def second_target(self, _):
@@ -133,6 +134,8 @@ class OperatedLife(Life):
             self.restore_sources()
             self.mark_backfill(backfill[1], int(backfill[2]))
             self.counts["asked"] += 1
+        elif self.is_unsure and "vault_rehash" in message:
+            self.project.cli("rehash", str(self.project.folder))
         elif self.is_unsure and "vault_reread" in message:
             for name in ("vault_accept_corrections", "vault_reread"):
                 variables.setdefault(name, []).append(f"feed.{self.feed_of(model)}")

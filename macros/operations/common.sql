@@ -54,8 +54,11 @@
     {% do vault_fail("'" ~ feed ~ "' is no source.table of this model.") %}
 {% endmacro %}
 
+{# dbt 2.0 reads a time only with its seconds. #}
 {% macro vault_given_moment(given) %}
-    {{ return(vault_micros(modules.datetime.datetime.fromisoformat(given | string))) }}
+    {% set text = given | string %}
+    {% set text = text[:16] ~ ':00' ~ text[16:] if text[13:14] == ':' and text[16:17] != ':' else text %}
+    {{ return(vault_micros(modules.datetime.datetime.fromisoformat(text))) }}
 {% endmacro %}
 
 {# Gives a table the name and the columns that the model has now, as its next load would. Hashes keep their type until they are redone. #}

@@ -70,7 +70,7 @@
     {% set rows = '(select *, ' ~ undone ~ ' as _is_undone from ' ~ table.relation ~ ') as stored' %}
     {% set opening, by_driver = 'case when not _is_undone and not ' ~ is_deleted ~ ' then ' ~ date ~ ' end', 'over (partition by ' ~ vault_names(vault_driver(table)) ~ ' order by ' ~ order ~ ahead %}
     {# A hashdiff alone would not do: an erasure makes them all the same. #}
-    {% set content = 'concat(' ~ vault_hash_text(table.hashdiff) ~ (', ' ~ vault_hash_text(vault_row_hash(table.compared)) if table.compared else '') ~ ')' %}
+    {% set content = 'concat(' ~ vault_hash_text(table.hashdiff) ~ (', hex(' ~ vault_row_hash(table.compared) ~ ')' if table.compared else '') ~ ')' %}
     {% set previous = 'lag(_vault_content) over (partition by ' ~ key ~ ', _is_undone and not _is_moved order by _vault_date, ' ~ order ~ ')' %}
     select
         *,
