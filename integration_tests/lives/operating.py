@@ -88,6 +88,8 @@ class OperatedLife(Life):
 
     def rehash(self, _):
         """With two renames, all in one deployment, and then a run that leaves out the stages."""
+        self.restore_sources()  # a rehash forgets which rows the source has lost
+        self.run()
         satellites = self.tables["plain"]["satellites"]
         for _ in range(2):
             former, self.latest = self.latest, f"{self.latest}x"
