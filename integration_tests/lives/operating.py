@@ -138,7 +138,7 @@ class OperatedLife(Life):
             self.counts["asked"] += 1
         elif self.is_unsure and "vault_rehash" in message:
             self.project.cli("rehash", str(self.project.folder))
-        elif self.is_unsure and "vault_reread" in message:
+        elif (self.is_unsure or (self.counts["rehash"] and "upserted" in model)) and "vault_reread" in message:
             for name in ("vault_accept_corrections", "vault_reread"):
                 variables.setdefault(name, []).append(f"feed.{self.feed_of(model)}")
             self.overruled[self.feed_of(model)] = 1
