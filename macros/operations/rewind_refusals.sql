@@ -6,7 +6,7 @@
     {% set next_day = job.start - job.start % day + day %}
     {% set later = '(select * from (' ~ vault_rewind_changes(table, job) ~ ") as changes where _vault_action = 'withdraw' and " ~ job.undone[table.name]
         ~ ' and ' ~ table.date ~ ' >= ' ~ vault_instant(next_day) ~ (' and not ' ~ table.is_deleted if table.has_tentative_deletes else '') ~ ') as later' %}
-    {% set lost = vault_lost_stage_rows(table, job, later, next_day) if table.kind == 'stage' else vault_lost_versions(table, feed, later) %}
+    {% set lost = vault_lost_stage_rows(table, job, later) if table.kind == 'stage' else vault_lost_versions(table, feed, later) %}
     {% set first = vault_extreme_date('min', lost, table.date) %}
     {% do vault_fail(
         table.name ~ ' has rows dated ' ~ vault_moment(first) ~ ' that ' ~ job.feed ~ ' cannot deliver again. Nothing was changed. '
@@ -31,7 +31,7 @@
 {% endmacro %}
 
 {# An operation cannot run a cached stage's SQL. It asks the ledger, and counts the source's rows by load date where that is a plain column. #}
-{% macro vault_lost_stage_rows(stage, job, later, next_day) %}
+{% macro vault_lost_stage_rows(stage, job, later) %}
     {% if stage.follows_change_feed or not stage.has_load_date %}{{ return(later) }}{% endif %}
     {% set lost = job.stored[stage.name].state.get('feeds', {}).get(job.feed, {}).get('slices', []) | selectattr('lost') | list %}
     {% set origin = vault_find(vault_origin_relation(stage)) if stage.origin and (vault_on_databricks() or not stage.file) else none %}

@@ -21,7 +21,7 @@
     {{ return(vault_fits_no_parent(table, stored.relation)) }}
 {% endmacro %}
 
-{# Whether none of a table's hashes are today's: those of its parents, or for a hub or link those of its business key. #}
+{# Whether none of a table's hashes are today's: those of its parents, or for a hub those of its business key. #}
 {% macro vault_fits_no_parent(table, relation, parents={}) %}
     {% set types, found = vault_describe(relation), [] %}
     {% set key = table.key[0] if table.key[0] | lower in types else types | first %}
