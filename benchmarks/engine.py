@@ -12,7 +12,7 @@ from integration_tests.harness.engines import DuckDb, Spark
 from integration_tests.harness.spark_server import spark_server
 from integration_tests.harness.spark_wire import SparkWire
 
-SPARK_SETTINGS = {"spark.sql.shuffle.partitions": "4", "spark.driver.extraJavaOptions": "-XX:+UseParallelGC"}
+SPARK_SETTINGS = {"spark.sql.shuffle.partitions": "4"}
 
 
 def engine_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -29,6 +29,6 @@ def started(name: str, server: str | None) -> Iterator[tuple[Any, Path]]:
         if name == "duckdb":
             yield DuckDb(scratch), scratch
             return
-        running = nullcontext(server) if server else spark_server(scratch, SPARK_SETTINGS, "14g")
-        with running as address, SparkWire(address).installed() as wire:
+        running = nullcontext(server) if server else spark_server(scratch, "14g")
+        with running as address, SparkWire(address, SPARK_SETTINGS).installed() as wire:
             yield Spark(wire), scratch

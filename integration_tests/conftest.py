@@ -44,8 +44,8 @@ def engine(request, tmp_path_factory):
         from integration_tests.harness.spark_wire import SparkWire
 
         running = os.environ.get("VAULTDBT_SPARK")  # spares the start-up while you work on one test
-        server = nullcontext(running) if running else spark_server(folder, FOR_TINY_DATA)
-        with server as address, SparkWire(address).installed() as wire:
+        server = nullcontext(running) if running else spark_server(folder)
+        with server as address, SparkWire(address, FOR_TINY_DATA).installed() as wire:
             yield Spark(wire)
 
 

@@ -22,8 +22,9 @@ SETTINGS = {
     "spark.sql.sources.default": "delta",
     "spark.sql.session.timeZone": "UTC",
     "spark.databricks.delta.snapshotPartitions": "1",
+    "spark.driver.extraJavaOptions": "-XX:ReservedCodeCacheSize=512m -XX:+UseParallelGC",
 }
-# On a handful of rows, compiling a query takes longer than interpreting it.
+# Settings of a session. On a handful of rows, compiling a query takes longer than interpreting it.
 FOR_TINY_DATA = {
     "spark.sql.shuffle.partitions": "1",
     "spark.sql.codegen.wholeStage": "false",
@@ -31,7 +32,6 @@ FOR_TINY_DATA = {
     "spark.sql.adaptive.enabled": "false",
     "spark.databricks.delta.merge.materializeSource": "all",
     "spark.databricks.delta.writeChecksumFile.enabled": "false",
-    "spark.driver.extraJavaOptions": "-XX:ReservedCodeCacheSize=512m -XX:+UseParallelGC",
 }
 
 
@@ -47,7 +47,7 @@ def delta_jars() -> list[Path]:
 
 
 @contextmanager
-def spark_server(folder: Path, settings: dict[str, str], memory: str = "6g") -> Iterator[str]:
+def spark_server(folder: Path, memory: str = "6g") -> Iterator[str]:
     """Yields the server's address, and stops it afterwards."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
@@ -58,7 +58,7 @@ def spark_server(folder: Path, settings: dict[str, str], memory: str = "6g") -> 
         *("--master", "local[*]", "--driver-memory", memory),
         *("--driver-class-path", os.pathsep.join(map(str, delta_jars()))),
     ]
-    for name, value in (SETTINGS | settings | {"spark.connect.grpc.binding.port": port}).items():
+    for name, value in (SETTINGS | {"spark.connect.grpc.binding.port": port}).items():
         command += ["--conf", f"{name}={value}"]
     environment = os.environ | {
         "SPARK_HOME": str(home),

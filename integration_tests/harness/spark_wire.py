@@ -28,12 +28,14 @@ def _in_utc(local):
 class SparkWire:
     """Serves as the connection too. `log` has each statement with its duration."""
 
-    def __init__(self, address):
+    def __init__(self, address, settings):
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", FutureWarning)
             from pyspark.sql import SparkSession
 
             self.spark = SparkSession.builder.remote(address).create()
+        for name, value in settings.items():
+            self.spark.conf.set(name, value)
         self.unity, self.log = Unity(), []
 
     @contextmanager
