@@ -13,13 +13,14 @@ from dbt.cli.main import dbtRunner
 
 from benchmarks.engine import engine_options, started
 from benchmarks.extremes import EXTREMES
+from benchmarks.tpch import TPCH
 from benchmarks.work import Step, Work
 from benchmarks.works import COMPARED
 from integration_tests.harness.engines import Spark
 from vaultdbt.generate import prepare
 from vaultdbt.scaffold import scaffold
 
-WORKS = COMPARED | EXTREMES
+WORKS = COMPARED | TPCH | EXTREMES
 GHOST_ROWS = 30  # loaders differ in them: up to two a table, in each snapshot
 
 
@@ -60,7 +61,7 @@ def measure(name: str, work: Work, engine: Any, scratch: Path, peers: dict[str, 
     statements, delivered = {}, set()
     for number, step in enumerate(work.steps(options["scale"], options["warm_ups"] + options["repeats"])):
         for table, rows in step.deliver.items():
-            appends = options["keep_history"] and table in delivered
+            appends = (options["keep_history"] or step.appends) and table in delivered
             engine.run(
                 f"insert into {source}.{table} {rows}"
                 if appends
@@ -69,13 +70,13 @@ def measure(name: str, work: Work, engine: Any, scratch: Path, peers: dict[str, 
             delivered.add(table)
         (own / "vault" / "model.yml").write_text(json.dumps(work.model(step.size)))
         prepare(own).write()
-        tag = "orders" if name == "first_load" else name
-        variables = {"work": tag, "bench_schema": source, "src_schema": source}
+        variables = {"work": work.peer_work or name, "bench_schema": source, "src_schema": source}
+        for_peers = {"snapshots": step.size, "since": str(step.since)}
         for tool in tools[number % len(tools) :] + tools[: number % len(tools)]:
             for table in step.drop if number else ():
                 engine.run(f"drop table if exists {tool.schema}.{table}")
             log.clear()
-            taken, models = tool.run(step, variables | ({} if tool is tools[0] else {"snapshots": step.size}))
+            taken, models = tool.run(step, variables | ({} if tool is tools[0] else for_peers))
             if step.measure:
                 seconds[step.measure][tool.name].append(taken)
                 statements[step.measure, tool.name] = len(log) / models

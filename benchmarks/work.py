@@ -18,6 +18,8 @@ class Step:
     select: str | None = None  # what to run, if not everything
     drop: tuple[str, ...] = ()  # tables to drop first
     size: int = 10  # of the model: its snapshots, tables, columns or feeds
+    appends: bool = False  # the source keeps its earlier rows
+    since: date | None = None  # the first load date that is new, for a peer to filter by
 
 
 @dataclass
@@ -25,6 +27,7 @@ class Work:
     model: Callable[[int], dict[str, Any]]  # from a step's size
     steps: Callable[[float, int], Iterator[Step]]  # from the scale and the number of repeats
     compared: tuple[str, ...]  # tables whose rows are counted
+    peer_work: str | None = None  # another work, if a peer has the same models for it
 
 
 def source_table(columns: dict[str, str], **rest: Any) -> dict[str, Any]:
@@ -46,9 +49,11 @@ def numbered_rows(count: float, day: int, columns: str, key: str = "id") -> str:
     return f"select {columns}, timestamp '2026-01-01' + interval {day} day as loaded_at from ({numbers}) as keys"
 
 
-def order_rows(count: float, day: int, key: str = "id", version: str = "0", customer: str = "n % 1000000") -> str:
+def order_rows(
+    count: float, day: int, key: str = "id", version: str = "0", customer: str = "n % 1000000", text: str = "'O-' || n"
+) -> str:
     columns = (
-        f"'O-' || n as order_no, 'C-' || ({customer}) as customer_no, 'status ' || ({version}) as status,"
+        f"{text} as order_no, 'C-' || ({customer}) as customer_no, 'status ' || ({version}) as status,"
         " cast(n % 100000 / 100 as decimal(12,2)) as amount, 'Deliver to door ' || (n * 7919 % 9973) as note,"
         " date '2025-01-01' + cast(n % 365 as int) as ordered_on"
     )

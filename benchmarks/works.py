@@ -4,6 +4,8 @@ Every tool reads the same source tables, and they hold only the newest delivery,
 """
 
 from collections.abc import Iterator
+from functools import partial
+from itertools import count, islice
 from typing import Any
 
 from benchmarks.work import (
@@ -33,20 +35,35 @@ def _order_model(_: int) -> dict[str, Any]:
     )
 
 
+_PREFIX = "https://example.org/sales/europe/orders/"  # longer than Delta's statistics of a text
 _ORDER_TABLES = ("hub_order", "hub_customer", "link_buyer", "sat_order")
 
 
-def _first_loads(scale: float, repeats: int) -> Iterator[Step]:
+def _first_loads(scale: float, repeats: int, **keys: str) -> Iterator[Step]:
     for repeat in range(repeats):
-        deliver = {} if repeat else {"orders": order_rows(1e7 * scale, 0)}
+        deliver = {} if repeat else {"orders": order_rows(1e7 * scale, 0, **keys)}
         yield Step(f"first load of {1e7 * scale:,.0f} keys", deliver, drop=_ORDER_TABLES)
 
 
-def _deliveries(scale: float, repeats: int) -> Iterator[Step]:
-    yield from _first_loads(scale, 1)
+def _deliveries(scale: float, repeats: int, **keys: str) -> Iterator[Step]:
+    yield from _first_loads(scale, 1, **keys)
     for day in range(1, repeats + 1):
-        rows = order_rows(10_000, day, half_known(1e7 * scale, day), str(day))
+        rows = order_rows(10_000, day, half_known(1e7 * scale, day), str(day), **keys)
         yield Step(f"10,000 rows into {1e7 * scale:,.0f} keys", {"orders": rows})
+
+
+def _recent(scale: float, repeats: int) -> Iterator[Step]:
+    """Keys rise. The vault grows for 20 days, and later to three times that. A delivery changes only the latest keys."""
+    first, days = 10**8, count()
+    following = first
+    for growing_days, daily in ((20, int(5e5 * scale)), (5, int(4e6 * scale))):
+        for day in islice(days, growing_days):
+            yield Step(deliver={"orders": order_rows(daily, day, f"{following} + id")})
+            following += daily
+        measure = f"10,000 recent keys into {(following - first) / 1e6:.0f} million"
+        for day in islice(days, repeats):
+            yield Step(measure, {"orders": order_rows(10_000, day, f"{following - 5_000} + id", str(day))})
+            following += 5_000
 
 
 def _pit_model(snapshots: int) -> dict[str, Any]:
@@ -103,9 +120,9 @@ def _multi_active_model(_: int) -> dict[str, Any]:
 
 def _sets(scale: float, repeats: int) -> Iterator[Step]:
     for day in range(repeats + 1):
-        count, key = (5_000, half_known(1e6 * scale, day, 5_000)) if day else (1e6 * scale, "id")
+        owners, key = (5_000, half_known(1e6 * scale, day, 5_000)) if day else (1e6 * scale, "id")
         members = (
-            numbered_rows(count, day, f"'W-' || n as owner_no, '{k}' as kind, n || '-{day}' as number", key)
+            numbered_rows(owners, day, f"'W-' || n as owner_no, '{k}' as kind, n || '-{day}' as number", key)
             for k in ("home", "work")
         )
         yield Step(
@@ -174,10 +191,13 @@ def _mostly_idle(scale: float, repeats: int) -> Iterator[Step]:
 
 
 COMPARED = {
-    "first_load": Work(_order_model, _first_loads, _ORDER_TABLES),
+    "first_load": Work(_order_model, _first_loads, _ORDER_TABLES, "orders"),
+    "recent": Work(_order_model, _recent, _ORDER_TABLES, "orders"),
+    "uuids": Work(_order_model, partial(_deliveries, text="md5(cast(n as string))"), _ORDER_TABLES, "orders"),
+    "prefixes": Work(_order_model, partial(_deliveries, text=f"'{_PREFIX}' || n"), _ORDER_TABLES, "orders"),
     "orders": Work(_order_model, _deliveries, _ORDER_TABLES),
     "pit": Work(_pit_model, _pits, ("pit_person",)),
-    "long_pit": Work(_pit_model, lambda scale, repeats: _pits(scale, repeats, 100), ("pit_person",)),
+    "long_pit": Work(_pit_model, lambda scale, repeats: _pits(scale, repeats, 100), ("pit_person",), "pit"),
     "snapshot": Work(_snapshot_model, _snapshots, ("hub_item", "sat_item")),
     "multi_active": Work(_multi_active_model, _sets, ("hub_owner", "sat_phones")),
     "effectivity": Work(lambda _: driven_model("moves", "move"), _moves, ("link_move", "sat_move_effectivity")),
