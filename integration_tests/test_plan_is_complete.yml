@@ -11,8 +11,10 @@ model:
     country: {key: code, columns: [label]}
   sources:
     erp:
+      freshness: {warn_after: {count: 1, period: day}, error_after: {count: 2, period: day}}
       tables:
         customers:
+          freshness: {warn_after: {count: 1, period: day}, error_after: {count: 2, period: day}}
           columns: {id: string, name: {type: string}, city: string, since: date, score: int, op: string, origin: string, loaded: timestamp}
           derived:
             shout: {sql: upper(name), type: string}
@@ -115,6 +117,8 @@ edits:
   - settings.schemas.stage: bronze
   - settings.schemas.mart: marts
   - settings.result_views: true
+  - settings.loader_is_exempt: true
+  - settings.job_trigger: true
   - settings.config.raw: {schema: silver}
   - settings.config.business: {tags: [new]}
   - settings.constraints.unique_keys: false
@@ -187,6 +191,8 @@ edits:
   - hubs.city: {key: city}
     sources.erp.tables.customers.keys.city: city
   - hubs.employee.description: New
+  - hubs.employee.meta: {owner: sales}
+  - hubs.employee.data_tests: [{not_null: {arguments: {column_name: record_source}}}]
   - hubs.employee.group: core
   - hubs.employee.config.alias: other
   - hubs.employee.constraints.unique_keys: false
@@ -208,6 +214,8 @@ edits:
   - links.pair: {hubs: [worker, boss]}
     sources.erp.tables.staff.links: [reports, pair]
   - links.sale.description: New
+  - links.sale.meta: {owner: sales}
+  - links.sale.data_tests: [{not_null: {arguments: {column_name: record_source}}}]
   - links.sale.group: core
   - links.sale.config.alias: other
   - links.sale.constraints.unique_keys: false
@@ -224,6 +232,8 @@ edits:
   - references.city: {key: city}
     sources.erp.tables.customers.keys.city: city
   - references.country.description: New
+  - references.country.meta: {owner: sales}
+  - references.country.data_tests: [{not_null: {arguments: {column_name: record_source}}}]
   - references.country.group: core
   - references.country.config.alias: other
   - references.country.constraints.unique_keys: false
@@ -237,7 +247,17 @@ edits:
   # Sources
   - sources.crm: {tables: {leads: {columns: {id: string}, keys: {customer: id}}}}
   - sources.erp.description: New
+  - sources.erp.meta: {owner: sales}
+  - sources.erp.loader_is_exempt: true
   - sources.erp.tables.leads: {columns: {id: string}, keys: {customer: id}}
+  - sources.erp.freshness: {warn_after: {count: 9, period: hour}}
+  - sources.erp.freshness.filter: city <> 'Rome'
+  - sources.erp.freshness.warn_after: {count: 9, period: hour}
+  - sources.erp.freshness.warn_after.count: 5
+  - sources.erp.freshness.warn_after.period: hour
+  - sources.erp.freshness.error_after: {count: 9, period: hour}
+  - sources.erp.freshness.error_after.count: 5
+  - sources.erp.freshness.error_after.period: hour
   - sources.erp.catalog: other
   - sources.erp.schema: other
   - sources.erp.layer: business
@@ -247,10 +267,23 @@ edits:
 
   # Source tables
   - sources.erp.tables.customers.description: New
+  - sources.erp.tables.customers.meta: {owner: sales}
+  - sources.erp.tables.customers.data_tests: [{not_null: {arguments: {column_name: record_source}}}]
+  - sources.erp.tables.customers.loader_is_exempt: true
+  - sources.erp.tables.customers.freshness: {warn_after: {count: 9, period: hour}}
+  - sources.erp.tables.customers.freshness.filter: city <> 'Rome'
+  - sources.erp.tables.customers.freshness.warn_after: {count: 9, period: hour}
+  - sources.erp.tables.customers.freshness.warn_after.count: 5
+  - sources.erp.tables.customers.freshness.warn_after.period: hour
+  - sources.erp.tables.customers.freshness.error_after: {count: 9, period: hour}
+  - sources.erp.tables.customers.freshness.error_after.count: 5
+  - sources.erp.tables.customers.freshness.error_after.period: hour
   - sources.erp.tables.customers.group: core
   - sources.erp.tables.customers.config.alias: other
   - sources.erp.tables.orders.config.alias: other
   - sources.erp.tables.customers.columns.name.description: New
+  - sources.erp.tables.customers.columns.name.meta: {owner: sales}
+  - sources.erp.tables.customers.columns.name.data_tests: [not_null]
   - sources.erp.tables.customers.columns.name.type: int
   - sources.erp.tables.customers.columns.name.personal: true
   - sources.erp.tables.staff.columns.title: null
@@ -261,6 +294,8 @@ edits:
   - sources.erp.tables.countries.columns.short: null
   - sources.erp.tables.customers.derived.spare: {sql: "1", type: int}
   - sources.erp.tables.customers.derived.shout.description: New
+  - sources.erp.tables.customers.derived.shout.meta: {owner: sales}
+  - sources.erp.tables.customers.derived.shout.data_tests: [not_null]
   - sources.erp.tables.customers.derived.shout.type: int
   - sources.erp.tables.customers.derived.shout.personal: true
   - sources.erp.tables.customers.derived.shout.sql: lower(name)
@@ -303,6 +338,8 @@ edits:
 
   # Satellites
   - sources.erp.tables.customers.satellites.customer.description: New
+  - sources.erp.tables.customers.satellites.customer.meta: {owner: sales}
+  - sources.erp.tables.customers.satellites.customer.data_tests: [{not_null: {arguments: {column_name: record_source}}}]
   - sources.erp.tables.customers.satellites.customer.group: core
   - sources.erp.tables.customers.satellites.customer.config.alias: other
   - sources.erp.tables.customers.satellites.customer.constraints.unique_keys: false
@@ -329,6 +366,8 @@ edits:
   # PITs
   - pits.order: {anchor: order}
   - pits.customer.description: New
+  - pits.customer.meta: {owner: sales}
+  - pits.customer.data_tests: [{not_null: {arguments: {column_name: record_source}}}]
   - pits.customer.group: core
   - pits.customer.config.alias: other
   - pits.customer.constraints.unique_keys: false
@@ -347,6 +386,8 @@ edits:
   # Bridges
   - bridges.sales: {anchor: sale}
   - bridges.chain.description: New
+  - bridges.chain.meta: {owner: sales}
+  - bridges.chain.data_tests: [{not_null: {arguments: {column_name: record_source}}}]
   - bridges.chain.group: core
   - bridges.chain.config.alias: other
   - bridges.chain.constraints.unique_keys: false
@@ -374,6 +415,8 @@ edits:
   # Hierarchies
   - hierarchies.mentors: {link: reports, child: worker, parent: mentor}
   - hierarchies.staff.description: New
+  - hierarchies.staff.meta: {owner: sales}
+  - hierarchies.staff.data_tests: [{not_null: {arguments: {column_name: record_source}}}]
   - hierarchies.staff.group: core
   - hierarchies.staff.config.alias: other
   - hierarchies.staff.link: deputy
@@ -384,18 +427,24 @@ edits:
   # Composites. A satellite is loaded from this one.
   - composites.spare: {sql: select 1 as one}
   - composites.rated.description: New
+  - composites.rated.meta: {owner: sales}
+  - composites.rated.data_tests: [{not_null: {arguments: {column_name: record_source}}}]
   - composites.rated.group: core
   - composites.rated.config.tags: [new]
   - composites.rated.sql: select customer_no, 2 as rating, load_date from {{ ref('hub_customer') }} where record_source <> 'SYSTEM'
   - composites.rated.columns.customer_no: string
   - composites.rated.stage: cached
   - composites.rated.columns.rating.description: New
+  - composites.rated.columns.rating.meta: {owner: sales}
+  - composites.rated.columns.rating.data_tests: [not_null]
   - composites.rated.columns.rating.type: bigint
   - composites.rated.columns.rating.personal: true
 
   # Dimensions
   - dimensions.employee: {hub: employee}
   - dimensions.customer.description: New
+  - dimensions.customer.meta: {owner: sales}
+  - dimensions.customer.data_tests: [{not_null: {arguments: {column_name: record_source}}}]
   - dimensions.customer.group: core
   - dimensions.customer.config.tags: [new]
   - dimensions.customer.satellites: {customer: [name]}
@@ -404,6 +453,8 @@ edits:
   - dimensions.customer.stage: cached
   - dimensions.other.hub: employee
   - dimensions.customer.derived.one.description: New
+  - dimensions.customer.derived.one.meta: {owner: sales}
+  - dimensions.customer.derived.one.data_tests: [not_null]
   - dimensions.customer.derived.one.type: bigint
   - dimensions.customer.derived.one.personal: true
   - dimensions.customer.derived.one.sql: "2"
@@ -417,6 +468,8 @@ edits:
   # Facts
   - facts.spare: {link: reports}
   - facts.sale.description: New
+  - facts.sale.meta: {owner: sales}
+  - facts.sale.data_tests: [{not_null: {arguments: {column_name: record_source}}}]
   - facts.sale.group: core
   - facts.sale.config.tags: [new]
   - facts.sale.satellites: [customer]
@@ -427,6 +480,8 @@ edits:
   - facts.chain.bridge: chain
     facts.chain.link: null
   - facts.sale.derived.one.description: New
+  - facts.sale.derived.one.meta: {owner: sales}
+  - facts.sale.derived.one.data_tests: [not_null]
   - facts.sale.derived.one.type: bigint
   - facts.sale.derived.one.personal: true
   - facts.sale.derived.one.sql: "2"
@@ -434,11 +489,15 @@ edits:
   # Outputs
   - outputs.extra: {sql: select 1 as one}
   - outputs.report.description: New
+  - outputs.report.meta: {owner: sales}
+  - outputs.report.data_tests: [{not_null: {arguments: {column_name: record_source}}}]
   - outputs.report.group: core
   - outputs.report.config.tags: [new]
   - outputs.report.sql: select 2 as one, 3 as two
   - outputs.report.columns.two: int
   - outputs.report.stage: cached
   - outputs.report.columns.one.description: New
+  - outputs.report.columns.one.meta: {owner: sales}
+  - outputs.report.columns.one.data_tests: [not_null]
   - outputs.report.columns.one.type: bigint
   - outputs.report.columns.one.personal: true

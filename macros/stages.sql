@@ -5,21 +5,24 @@
 {% macro vault_origin(rows, declared, feed=none) %}
     {% if not execute %}{{ return({}) }}{% endif %}
     {% set exact, stage = {}, vault_meta() if model.resource_type == 'model' else none %}
-    {# A hook may be what makes the source, and an ephemeral model exists only inside the stage's own SQL. #}
-    {% set hidden = [true] if not stage or config.get('pre-hook') or config.get('pre_hook') or vault_is_left_out(stage.feed) else [] %}
-    {% for id in model.depends_on.nodes if id in graph.nodes and graph.nodes[id].config.materialized == 'ephemeral' %}{% do hidden.append(id) %}{% endfor %}
-    {% set asks = not hidden and (vault_is_building() or (stage.origin and vault_find(vault_origin_relation(stage)))) %}
-    {% do vault_check_files(stage) if asks and stage.file and not vault_on_databricks() %}
-    {% set found = vault_describe(rows) if asks else {} %}
-    {% for column in declared if asks and column | lower not in found %}
-        {% do vault_fail(stage.feed ~ ' has no column ' ~ column ~ '. It has: ' ~ found | join(', ') ~ '. Mend the source, or the model.') %}
-    {% endfor %}
+    {% set is_read = stage and not vault_is_left_out(stage.feed) %}
+    {% do vault_require_unfiltered_source(model.name) if is_read and vault_is_building() and not vault_is_dry_run() %}
+    {% set asks = is_read and not vault_source_is_hidden(model) and (vault_is_building() or (stage.origin and vault_find(vault_origin_relation(stage)))) %}
+    {% set found = vault_origin_columns(stage, rows) if asks else {} %}
     {# SQL that is compiled only to be read shows the case that the model declares. #}
     {% set assumes = not asks and not vault_is_building() and stage %}
     {% for column, type in declared.items() if not vault_is_nested(type) and (type != 'string' or vault_on_databricks()) %}
         {% do exact.update({column: type}) if assumes or found.get(column | lower) == vault_engine_type(type) %}
     {% endfor %}
     {{ return({'feed': feed, 'declared': declared, 'exact': exact}) }}
+{% endmacro %}
+
+{# A filter or a derived column that names a missing column would fail without saying why, so then the bare table is asked first. #}
+{% macro vault_origin_columns(stage, rows) %}
+    {% set asks_twice = stage.origin and stage.sql_words %}
+    {% set source = vault_check_source(stage, vault_origin_relation(stage) if stage.origin else none, none if asks_twice else rows) %}
+    {% do vault_fail(source.problem | join(' ')) if source.problem %}
+    {{ return(vault_describe(rows) if asks_twice else source.columns) }}
 {% endmacro %}
 
 {% macro vault_origin_relation(stage) %}

@@ -95,3 +95,15 @@
   error: "2:19: unknown alias '*missing'."
 - edit: ["hubs:\n", "settings: {personal_data: {tags: {pii-level: high}}}\nhubs:\n"]
   error: "1:35: Databricks takes no tag 'pii-level'"
+- edit: ["name: string", "name: {type: string, data_tests: [{not_null: yes}]}"]
+  error: "a data test is a name, or one name with a mapping"
+- edit: ["{key: customer_no}", "{key: customer_no, meta: {vault: raw}}"]
+  error: "2:39: the meta key 'vault' is taken"
+- edit: ["loaded_at: loaded", "freshness: {warn_after: {count: 1, period: day}}"]
+  error: "12:20: 'freshness' needs 'loaded_at' on orders"
+- edit: ["    tables:", "    freshness: {error_after: {count: 1, period: days}}\n    tables:"]
+  error: "Did you mean 'day'?"
+- edit: ["    tables:", "    freshness: {filter: total > 0}\n    tables:"]
+  error: "'freshness' needs 'warn_after' or 'error_after'"
+- edit: ["hubs:\n", "settings: {job_trigger: [erp.order]}\nhubs:\n"]
+  error: "Did you mean 'erp.orders'?"

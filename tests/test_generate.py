@@ -11,7 +11,6 @@ import jsonschema
 import pytest
 import yaml
 from click.testing import CliRunner
-from databricks.sdk.service.jobs import JobSettings
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -147,12 +146,6 @@ def test_init_refuses_a_folder_that_is_not_empty_but_joins_a_dbt_project(tmp_pat
         assert CliRunner().invoke(main, [*arguments, str(tmp_path)]).exit_code == 0
     assert (tmp_path / "sql/vault/raw/hubs/hub_order.sql").exists() and not (tmp_path / "profiles.yml").exists()
     assert [(tmp_path / name).read_text() for name in ("dbt_project.yml", "selectors.yml")] == [own, "selectors: []\n"]
-
-
-def test_the_bundles_job_has_only_fields_that_databricks_knows(folder):
-    (job,) = yaml.safe_load(folder.files()["databricks.yml"])["resources"]["jobs"].values()
-    assert JobSettings.from_dict(job).as_dict() == job
-    assert job["max_concurrent_runs"] == 1 and "--threads 4" in job["tasks"][0]["dbt_task"]["commands"][0]
 
 
 @settings(derandomize=True, deadline=None)

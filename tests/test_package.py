@@ -4,6 +4,8 @@ import sys
 import zipfile
 from pathlib import Path
 
+from vaultdbt.bundled_files import HASH_VECTORS
+
 ROOT = Path(__file__).parents[1]
 
 
@@ -15,12 +17,13 @@ def test_the_wheel_alone_generates_the_example(tmp_path):
             [sys.executable, "-m", "vaultdbt", *arguments, tmp_path / "shop"], cwd=tmp_path / "site", check=True
         )
     assert (tmp_path / "shop" / ".gitignore").exists()
+    assert (tmp_path / "site" / "vaultdbt" / "bundled" / HASH_VECTORS.relative_to(ROOT)).exists()
     bundled = {path.name for path in (tmp_path / "shop" / "macros" / "vaultdbt").rglob("*.sql")}
     assert bundled > {path.name for path in (ROOT / "macros").rglob("*.sql")}
 
 
 # Each part may import only those before it.
-LAYERS = "problems checksum bundled_files dbt_project model resolve changes render write scaffold generate warehouse importing map cli __main__"
+LAYERS = "problems checksum bundled_files dbt_project model resolve changes render write scaffold generate warehouse importing map doctor cli __main__"
 
 
 def test_imports_run_one_way():

@@ -1,4 +1,4 @@
-"""Where the macros and the project template are: inside a wheel, or at the top of a checkout."""
+"""Where the macros, the project template and the hash vectors are: inside a wheel, or at the top of a checkout."""
 
 from pathlib import Path
 
@@ -7,3 +7,4 @@ _ROOT = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.pa
 
 MACROS = _ROOT / "macros"
 PROJECT_TEMPLATE = _ROOT / "project_template"
+HASH_VECTORS = _ROOT / "integration_tests" / "hash_vectors.yml"

@@ -7,6 +7,8 @@ from yaml import YAMLError, safe_load
 
 from vaultdbt.problems import UserError
 
+JOB_TRIGGER = PurePosixPath("resources/vault_trigger.yml")  # databricks.yml includes it
+
 
 @dataclass(frozen=True)
 class DbtProject:

@@ -7,9 +7,12 @@ import uuid
 import warnings
 from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
+from types import SimpleNamespace
 from unittest import mock
 
+import pyarrow
 from databricks.sql.exc import Error
+from databricks.sql.result_set import ResultSet
 from databricks.sql.utils import ParamEscaper
 
 from integration_tests.harness.information_schema import with_information_schema
@@ -26,7 +29,7 @@ def _in_utc(local):
 
 
 class SparkWire:
-    """Serves as the connection too. `log` has each statement with its duration."""
+    """`log` has each statement with its duration."""
 
     def __init__(self, address, settings):
         with warnings.catch_warnings():
@@ -41,9 +44,11 @@ class SparkWire:
     @contextmanager
     def installed(self):
         replacements = {
-            "databricks.sql.connect": lambda **_: self,
+            "databricks.sql.connect": lambda **options: _Connection(self, options),
             "dbt.adapters.databricks.connections.check_spog_preconditions": lambda **_: None,
-            "dbt.adapters.databricks.connections.SqlUtils.prepare_connection_arguments": lambda *_: {},
+            "dbt.adapters.databricks.connections.SqlUtils.prepare_connection_arguments": lambda given, *_: (
+                given.connection_parameters
+            ),
             # The adapter would otherwise build a client for the workspace's API.
             "dbt.adapters.databricks.credentials.DatabricksCredentials.authenticate": lambda _: mock.Mock(),
         }
@@ -54,8 +59,10 @@ class SparkWire:
             stack.callback(self.spark.stop)
             yield self
 
-    def run(self, statement):
-        """Column names and rows."""
+    def run(self, statement, connection=None):
+        """Column names and rows. For a `connection`, Spark's values are as the Databricks connector would give them."""
+        if (answer := self.unity.govern(statement)) is not None:
+            return answer
         if listing := _TABLE_LISTING.search(statement):
             return ["table_name", "table_type", "file_format", "table_owner", "databricks_table_type"], self._tables(
                 listing[1]
@@ -67,7 +74,11 @@ class SparkWire:
         if (rows := self.unity.answer(statement)) is not None:
             return ["name", "type"], rows
         # Spark's own catalog takes no catalog in a table's new name; Unity Catalog does.
-        schema, rows = self._send(statement.replace(" rename to `spark_catalog`.", " rename to "))
+        statement = statement.replace(" rename to `spark_catalog`.", " rename to ")
+        if connection:
+            table = self._fetch(statement)[0]
+            return table.column_names, _as_the_connector_gives(table, connection)
+        schema, rows = self._send(statement)
         # Like the Databricks driver, give timestamps with their zone.
         zoned = [field.dataType.typeName() == "timestamp" for field in schema]
         rows = [
@@ -76,13 +87,16 @@ class SparkWire:
         ]
         return schema.names, rows
 
-    def _send(self, statement):
+    def _fetch(self, statement):
         """One request, as to a warehouse. `spark.sql().collect()` makes three, and has a query analysed twice."""
         from pyspark.sql.connect.plan import SQL
+
+        return self.spark.client.to_table(SQL(statement).to_proto(self.spark.client), {})
+
+    def _send(self, statement):
         from pyspark.sql.conversion import ArrowTableToRowsConversion
 
-        client = self.spark.client
-        table, schema, _ = client.to_table(SQL(statement).to_proto(client), {})
+        table, schema, _ = self._fetch(statement)
         return schema, ArrowTableToRowsConversion.convert(table, schema)
 
     def _tables(self, schema):
@@ -93,6 +107,21 @@ class SparkWire:
         return [
             (n, "view", None, "owner", None) if n in views else (n, "table", "delta", "owner", "managed") for n in names
         ]
+
+
+def _as_the_connector_gives(table, connection):
+    if not table.num_rows or not table.num_columns:
+        return []
+    for number, field in enumerate(table.schema):
+        if getattr(field.type, "tz", None):  # a warehouse sends UTC, whatever the session's zone
+            table = table.set_column(number, field.name, table[number].cast(pyarrow.timestamp("us", "Etc/UTC")))
+    result = SimpleNamespace(connection=connection, description=[(name,) for name in table.column_names])
+    return ResultSet._convert_arrow_table(result, table)
+
+
+class _Connection:
+    def __init__(self, wire, options):
+        self.wire, self.disable_pandas = wire, options.get("_disable_pandas", False)
 
     def cursor(self):
         return _Cursor(self)
@@ -108,19 +137,19 @@ class _Cursor:
     query_id = description = None
     rowcount = -1
 
-    def __init__(self, wire):
-        self.connection = wire
+    def __init__(self, connection):
+        self.connection = connection
 
     def execute(self, statement, bindings=None):
         statement, started = re.sub(r"^\s*/\*.*?\*/", "", statement, flags=re.S).strip(), time.perf_counter()
         if bindings:  # seeds
             statement %= tuple(map(ParamEscaper().escape_item, bindings))
         try:
-            columns, self.rows = self.connection.run(statement)
+            columns, self.rows = self.connection.wire.run(statement, self.connection)
         except Exception as error:
             raise Error(str(error).partition("JVM stacktrace")[0][:3000]) from None
         finally:
-            self.connection.log.append((statement, time.perf_counter() - started))
+            self.connection.wire.log.append((statement, time.perf_counter() - started))
         self.description = [(name, "string") for name in columns] or None
         return self
 

@@ -1,9 +1,10 @@
-"""Stands in for what only Unity Catalog knows: keys, tags and masks.
+"""Stands in for what only Unity Catalog knows: keys, tags, masks, row filters, policies, owners and grants.
 
 A statement must match the grammar that Databricks documents, and obey its rules for keys.
 """
 
 import re
+from collections import Counter
 
 import sqlglot
 
@@ -22,7 +23,7 @@ _ADD = re.compile(
 )
 _DROP = re.compile(rf"alter table (?P<table>{_TABLE}) drop constraint if exists (?P<name>\w+)(?P<cascade> cascade)?")
 _LABEL = re.compile(
-    rf"alter (table|view) {_TABLE} ((alter column {_NAME} )?{_TAGS}|alter column {_NAME} set (mask [\w.]+|not null))",
+    rf"alter (table|view) {_TABLE} ((alter column {_NAME} )?{_TAGS}|alter column {_NAME} set not null)",
     re.I,
 )
 _GONE = re.compile(r"(?:drop table (?:if exists )?|create or replace table )(?:\S+\.)?`?(\w+)`?\.`?(\w+)", re.I)
@@ -31,11 +32,54 @@ _AGGREGATE_IN_QUALIFY = re.compile(
     r"\bqualify (?:(?!\b(?:select|from)\b).)*?\b(?:bool_\w+|min|max|count\w*|\w+_value)\("
 )
 _LISTING = re.compile(r"information_schema\.table_constraints where table_schema = '(\w+)' and table_name = '(\w+)'")
+_KEY_COUNTS = re.compile(r"select constraint_type, count\(\*\) from .*table_constraints where table_schema = '(\w+)'")
+_PLACE = r"`spark_catalog`\.`(\w+)`(?:\.`(\w+)`)?"
+_PROTECT = re.compile(
+    rf"alter table {_PLACE} (?:alter column `([^`]+)` )?(?:set (?:mask|row filter) ([\w.]+)(?: on \(.*\))?|drop (?:mask|row filter))",
+    re.I,
+)
+_PROTECTIONS = re.compile(r"select .* from system\.information_schema\.column_masks .*\.row_filters where .*")
+_POLICIES = re.compile(rf"show effective policies on (?:table|schema) {_PLACE}")
+_OWNERS = re.compile(
+    r"select table_name from system\.information_schema\.tables .* table_schema = '(\w+)' and table_owner .*"
+)
 
 
 class Unity:
     def __init__(self):
         self.keys = {}  # (table, name): the match of the statement that added it
+        self.protections = {}  # (schema, table, column or None): the function of a mask or row filter, which is never applied
+        # These are for tests to set.
+        self.policies = {}  # schema: [(name, type)]
+        self.foreign_tables = {}  # schema: the tables that someone else owns
+        self.optimized_schemas = ()  # the beginnings of the names of those with predictive optimization
+        self.refusals = {}  # a pattern of statements: the error that they get
+
+    def govern(self, statement):
+        """Column names and rows for a statement about who may see and do what, or None for any other."""
+        for pattern, error in self.refusals.items():
+            if re.search(pattern, statement):
+                raise PermissionError(error)
+        statement = " ".join(statement[:2000].split())
+        if change := _PROTECT.fullmatch(statement):
+            self.protections[change[1], change[2], change[3]] = change[4]
+            return [], []
+        if _PROTECTIONS.fullmatch(statement):
+            rows = [(*place, function) for place, function in self.protections.items() if function]
+            return ["table_schema", "table_name", "column_name", "mask_name"], rows
+        if asked := _POLICIES.fullmatch(statement):
+            return ["Policy Name", "Policy Type"], self.policies.get(asked[1], [])
+        if asked := _OWNERS.fullmatch(statement):
+            return ["table_name"], [(name,) for name in self.foreign_tables.get(asked[1], [])]
+        asked = re.fullmatch(rf"describe schema extended {_PLACE}", statement)
+        if asked and asked[1].startswith(self.optimized_schemas):
+            return ["item", "value"], [("Predictive Optimization", "ENABLE (inherited from METASTORE main)")]
+        if asked := _KEY_COUNTS.match(statement):
+            kinds = [
+                (key["own"] or "foreign key").upper() for (t, _), key in self.keys.items() if f".`{asked[1]}`." in t
+            ]
+            return ["constraint_type", "count"], list(Counter(kind for kind in kinds if kind != "UNIQUE").items())
+        return None
 
     def answer(self, statement):
         """The rows for a statement that is Unity Catalog's alone, or None if Spark is to run it."""
@@ -50,10 +94,13 @@ class Unity:
         if gone := _GONE.match(statement):
             table = f"`spark_catalog`.`{gone[1]}`.`{gone[2]}`"
             self.keys = {at: key for at, key in self.keys.items() if table not in (at[0], key["parent"])}
+            self.protections = {at: name for at, name in self.protections.items() if at[:2] != gone.groups()}
         if moved := _RENAME.fullmatch(statement):
             self.keys = {(moved[2] if t == moved[1] else t, name): key for (t, name), key in self.keys.items()}
         assert not _AGGREGATE_IN_QUALIFY.search(statement), "Databricks documents no aggregate function in QUALIFY"
-        assert not re.match(r"merge into .*\bqualify\b", statement), "Spark 4.2 fails on QUALIFY in some MERGEs"
+        assert not re.match(r"(begin .*)?merge into .*\bqualify\b", statement), (
+            "Spark 4.2 fails on QUALIFY in some MERGEs"
+        )
         if not _ONLY_UNITY.match(statement):
             return None
         if key := _ADD.fullmatch(statement):

@@ -57,6 +57,7 @@
     {% for slice in slices %}{% do ranges.append([slice.from, slice.to]) %}{% do ids.append(vault_text(slice.id or '')) %}{% endfor %}
     {% set span = vault_within(date, [[ranges | map('first') | min, ranges | map('last') | max]]) %}
     {% if feed.slices == 'grouped' %}{{ return(span ~ " and coalesce(snapshot_id, '') in (" ~ ids | join(', ') ~ ')') }}{% endif %}
+    {% if feed.slices == 'snapshots' %}{{ return(vault_within(date, ranges)) }}{% endif %}
     {% set bounds, results = [], ['false'] %}
     {% for first, last in ranges | sort %}{% do bounds.extend([vault_instant(first), vault_instant(last + 1)]) %}{% do results.extend(['true', 'false']) %}{% endfor %}
     {# A long list of `or` would exhaust an engine's stack. #}

@@ -2,6 +2,7 @@
 
 {# Whoever sees masked values would store, compare or back them up in place of the real ones. #}
 {% macro vault_require_unmasked(table) %}
+    {% do vault_require_unfiltered(table) %}
     {% set masks, seen = vault_settings().personal_data.masks, vault_cache('unmasked') %}
     {% for column in table.personal if masks and vault_on_databricks() %}
         {% set type = table.types[column] %}
@@ -35,10 +36,33 @@
 
 {% macro vault_protect_personal_columns(table) %}
     {% set protection = vault_settings().personal_data %}
+    {% do vault_refuse_second_mask(table) if table.personal and protection.tags and protection.masks %}
     {% for name in table.personal %}
         {% set column = name | replace('`', '``') %}
         {% set mask = protection.masks.get(table.types[name]) %}
         {% if protection.tags %}{% do vault_execute(alter_set_column_tags(table.relation, column, vault_escaped(protection.tags))) %}{% endif %}
         {% if mask %}{% do vault_execute(alter_set_column_mask(table.relation, column, {'function': mask}) | trim | trim(';')) %}{% endif %}
     {% endfor %}
+{% endmacro %}
+
+{#  A policy that masks by tag would give the column a second mask, and nobody could then read the table. Its owner may list
+    the policies above it, but not which tags they match. #}
+{% macro vault_refuse_second_mask(table) %}
+    {% set is_accepted = var('vault_accept_policies', false) | string | lower == 'true' %}
+    {% set names = [] if is_accepted else vault_policies('table', table.relation) | selectattr('is_mask') | map(attribute='name') | list %}
+    {% do vault_fail(
+        table.name ~ ' would get both tags and masks, under the policy ' ~ names | join(', ') ~ '. If that matches one of the tags, the table '
+        ~ 'cannot be read. Remove personal_data.masks and let the policy mask it. If it matches none, set the var `vault_accept_policies: true`.'
+    ) if names %}
+{% endmacro %}
+
+{# The policies that may mask or filter a table, or those of a schema. Only its owner, or someone with READ METADATA or MANAGE, may ask. #}
+{% macro vault_policies(kind, relation) %}
+    {% set policies = [] %}
+    {% if vault_on_databricks() and not relation.is_hive_metastore() and adapter.compare_dbr_version(16, 4) >= 0 %}
+        {% for row in run_query('show effective policies on ' ~ kind ~ ' ' ~ relation).rows if modules.re.search('(?i)mask|filter', row[1]) %}
+            {% do policies.append({'name': row[0], 'is_mask': 'mask' in row[1] | lower}) %}
+        {% endfor %}
+    {% endif %}
+    {{ return(policies) }}
 {% endmacro %}

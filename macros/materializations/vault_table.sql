@@ -41,7 +41,7 @@
         {% do vault_store_entries(vault_cache('waiting')) if load.is_long %}
         {% do adapter.dispatch('vault_step_write')(table, load) %}
         {% do vault_scrub(table, table.relation) if table.kind == 'stage' %}
-        {% do optimize(table.relation) if vault_on_databricks() %}
+        {% do vault_optimize(table.relation) if vault_on_databricks() %}
     {% endif %}
     {% if load.action != 'skip' or not stored.trusted or load.state != stored.state or stored.state.format != vault_ledger_format() %}
         {% do vault_remember(table, load) if not table.definition %}

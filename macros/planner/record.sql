@@ -45,11 +45,9 @@
     {% set rows = [] %}
     {% for name in (dict(waiting) if waiting and vault_existing('vault_ledger') else []) %}
         {% set entry = waiting.pop(name, none) %}{# another thread may have taken it #}
-        {% do rows.append('(' ~ [
-            vault_text(name), entry.version, vault_instant(entry.written_at), entry.rows, entry.sum, vault_text(tojson(entry.state))
-        ] | join(', ') ~ ')') if entry %}
+        {% do rows.append([vault_text(name), entry.version, vault_instant(entry.written_at), entry.rows, entry.sum, tojson(entry.state)]) if entry %}
     {% endfor %}
-    {{ return('insert into ' ~ vault_relation('vault_ledger') ~ ' values ' ~ rows | join(',\n') if rows else '') }}
+    {{ return(vault_insert_in_parts(vault_relation('vault_ledger'), rows) if rows else '') }}
 {% endmacro %}
 
 {# Only the first hook is sure to run. dbt 2.0 does not show its hooks, so there each entry is stored at once. #}

@@ -58,7 +58,9 @@
 
 {# Part of the model's transaction, where the engine has them. The `main` statement is also written to target/run. #}
 {% macro vault_execute(sql, name=none) %}
-    {% call statement(name) %}{{ sql }}{% endcall %}
+    {% set sent = vault_with_retry(sql) if vault_on_databricks() else sql %}
+    {% call statement(name) %}{{ sent }}{% endcall %}
+    {% do write(sql) if name == 'main' and sent != sql %}
 {% endmacro %}
 
 {% macro vault_commit() %}

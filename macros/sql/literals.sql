@@ -115,7 +115,9 @@
     {% set middle, branches = bounds | length // 2, [] %}
     {% if middle > 4 %}
         {% set lower, upper = vault_bisect(value, bounds[:middle], results[:middle + 1]), vault_bisect(value, bounds[middle + 1:], results[middle + 1:]) %}
-        {{ return(vault_case([[value ~ ' < ' ~ bounds[middle], lower]], upper)) }}
+        {% set picked = vault_case([[value ~ ' < ' ~ bounds[middle], lower]], upper) %}
+        {# Indentation would be half of a long one. #}
+        {{ return(modules.re.sub('\n *', ' ', picked) if middle > 50 else picked) }}
     {% endif %}
     {% for bound in bounds %}{% do branches.append([value ~ ' < ' ~ bound, results[loop.index0]]) %}{% endfor %}
     {{ return(vault_case(branches, results[-1] | string) if bounds else results[0] | string) }}
@@ -128,8 +130,11 @@
 {% endmacro %}
 
 {% macro vault_within(date, ranges) %}
-    {% set tests = [] %}
-    {% for first, last in ranges %}{% do tests.append(date ~ ' between ' ~ vault_instant(first) ~ ' and ' ~ vault_instant(last)) %}{% endfor %}
+    {% set tests, moments = [], [] %}
+    {% for first, last in ranges %}
+        {% do moments.append(first) if first == last and ranges | length > 8 else tests.append(date ~ ' between ' ~ vault_instant(first) ~ ' and ' ~ vault_instant(last)) %}
+    {% endfor %}
+    {% do tests.append(vault_is_one_of(date, moments)) if moments %}
     {{ return('(' ~ tests | join('\n    or ') ~ ')' if tests | length > 1 else tests[0] if tests else 'false') }}
 {% endmacro %}
 

@@ -3,9 +3,12 @@
 {# Snapshot dates, as a query. A bridge's model reads the coming day, and a load puts the dates to write in its place. #}
 {% macro vault_snapshot_dates(dates=none) %}
     {% if not execute %}{{ return('') }}{% endif %}
-    {% set column, dates = vault_settings().audit.snapshot_date, vault_instants([vault_boundary_from('day', vault_now())] if dates is none else dates) %}
+    {% set column, dates = vault_settings().audit.snapshot_date, [vault_boundary_from('day', vault_now())] if dates is none else dates %}
     {% if not dates %}{{ return('select ' ~ vault_null('timestamp') ~ ' as ' ~ column ~ ' where false') }}{% endif %}
-    {{ return('select * from (\n        values\n            (' ~ dates | join('),\n            (') ~ ')\n    ) as dates (' ~ column ~ ')') }}
+    {% if dates | length > 1000 %}{# as numbers they are half as long #}
+        {{ return('select ' ~ vault_sql('from_micros', 'micros') ~ ' as ' ~ column ~ ' from (values (' ~ dates | join('),(') ~ ')) as dates (micros)') }}
+    {% endif %}
+    {{ return('select * from (\n        values\n            (' ~ vault_instants(dates) | join('),\n            (') ~ ')\n    ) as dates (' ~ column ~ ')') }}
 {% endmacro %}
 
 {% macro vault_snapshot_query(table, load) %}

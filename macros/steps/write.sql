@@ -2,7 +2,7 @@
 
 {% macro default__vault_step_write(table, load) %}
     {% if table.definition %}
-        {% set conditions = [table.date ~ ' in (' ~ vault_instants(load.dropped) | join(', ') ~ ')'] if load.dropped else [] %}
+        {% set conditions = [vault_is_one_of(table.date, load.dropped)] if load.dropped else [] %}
         {% do conditions.append(table.date ~ ' >= ' ~ vault_instant(load.since)) if load.since is not none and table.date %}
         {# A plain overwrite is quicker, but a session's setting can limit it to the partitions that get rows. #}
         {% set all_rows = table.date ~ ' >= ' ~ vault_instant(load.since) if config.get('partition_by') and table.date and load.since is not none else 'true' %}

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from vaultdbt.cli import drawing, extending, importing, operating, project, querying
+from vaultdbt.cli import diagnosing, drawing, extending, importing, operating, project, querying
 from vaultdbt.problems import UserError
 
 
@@ -30,6 +30,6 @@ def main() -> None:
     """Describe a Data Vault in YAML; get the dbt project that loads it on Databricks and DuckDB."""
 
 
-for _module in (project, importing, drawing, querying, operating, extending):
+for _module in (project, importing, drawing, querying, operating, diagnosing, extending):
     for _command in _module.COMMANDS:
         main.add_command(_command)

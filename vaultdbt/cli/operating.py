@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from vaultdbt.cli.options import folder_argument, json_option, project_option, with_target
-from vaultdbt.cli.output import print_json, print_table
+from vaultdbt.cli.output import print_json, print_table, printable
 from vaultdbt.problems import UserError, did_you_mean
 
 if TYPE_CHECKING:
@@ -34,7 +34,14 @@ def _show(records: list[dict[str, Any]], nothing: str, as_json: bool = False) ->
 @with_target
 def status(target: Target, as_json: bool) -> None:
     """Show how far each table has read each feed."""
-    _show(target.operation("vault_status"), "The model has no feeds.", as_json)
+    from vaultdbt.warehouse.status import read_status
+
+    records = read_status(target)
+    _show(
+        records if as_json else [record | {"problem": None} for record in records], "The model has no feeds.", as_json
+    )
+    for problem in dict.fromkeys(record["problem"] for record in records if record["problem"] and not as_json):
+        click.echo(f"\n{printable(problem)}")
 
 
 @click.command()

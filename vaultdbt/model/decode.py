@@ -15,9 +15,12 @@ _INVALID = object()
 _TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
-def key(doc: str, default: Any = None, *, required: bool = False) -> Any:
-    """Declares a YAML key. A callable default is called for each object."""
-    metadata = {"doc": doc, "required": required}
+def key(doc: str, default: Any = None, *, required: bool = False, keeps_blank: bool = False) -> Any:
+    """Declares a YAML key. A callable default is called for each object.
+
+    A blank value counts as none given. With `keeps_blank`, it is an empty section.
+    """
+    metadata = {"doc": doc, "required": required, "keeps_blank": keeps_blank}
     if callable(default):
         return dataclasses.field(default_factory=default, metadata=metadata)
     return dataclasses.field(default=default, metadata=metadata)
@@ -118,7 +121,9 @@ def _section(section: type, node: Entries, what: str, problems: Problems) -> Any
                 # Reading it as what was meant keeps one slip from causing a train of errors.
                 if meant not in node and (value := _decode(known[meant][1], child, what, Problems())) is not _INVALID:
                     values[known[meant][0].name] = value
-        elif not is_blank(child) and (value := _decode(known[name][1], child, f"'{name}'", problems)) is not _INVALID:
+        elif is_blank(child) and not known[name][0].metadata["keeps_blank"]:
+            continue
+        elif (value := _decode(known[name][1], child, f"'{name}'", problems)) is not _INVALID:
             values[known[name][0].name] = value
     for name_needed, (field, _) in known.items():
         given = node.get(cast(Text, name_needed))

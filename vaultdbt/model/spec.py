@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any, Literal
 
 from vaultdbt.model.decode import key
-from vaultdbt.model.settings import BadRows, Caching, Constraints, Settings, ViewKind
+from vaultdbt.model.settings import BadRows, Caching, Constraints, Exemption, Settings, ViewKind
 
 # A list of names, or a mapping from each name to something more: its type, its hub or its source column.
 Names = list[str] | dict[str, str]
@@ -17,10 +17,18 @@ OnCorrection = Literal["replace", "keep", "fail"]
 @dataclass
 class Described:
     description: str = key("Reaches the dbt docs and table comments.", "")
+    meta: dict[str, Any] = key("dbt meta, passed through.", dict)
 
 
 @dataclass
-class Built(Described):
+class Tested(Described):
+    """A table or a column."""
+
+    data_tests: list[str | dict[str, Any]] = key("dbt data tests, passed through.", list)
+
+
+@dataclass
+class Built(Tested):
     """Something that becomes a dbt model."""
 
     group: str = key("Fills `{group}` in name patterns.", "")
@@ -74,7 +82,7 @@ class Link(Stored):
 
 
 @dataclass
-class Column(Described):
+class Column(Tested):
     type: str = key("a Databricks type.", "", required=True)
     personal: bool = key("Holds personal data.", False)
 
@@ -118,6 +126,19 @@ class Deduplication:
 
 
 @dataclass
+class Age:
+    count: int = key("how many periods.", 0, required=True)
+    period: Literal["minute", "hour", "day"] = key("minute, hour or day.", "day", required=True)
+
+
+@dataclass
+class Freshness:
+    warn_after: Age | None = key("`dbt source freshness` warns if the newest load date is older.")
+    error_after: Age | None = key("It fails if the newest load date is older.")
+    filter: str | None = key("SQL condition: only these rows count.")
+
+
+@dataclass
 class Table(Built):
     columns: dict[str, str | Column] = key("its columns, as name: type.", dict, required=True)
     derived: dict[str, Derived] = key("Computed or constant columns.", dict)
@@ -143,6 +164,8 @@ class Table(Built):
     ref: str | None = key("Read this dbt model or seed.")
     sql: str | None = key("Read this query, which may call ref() and source().")
     file: str | None = key("On DuckDB, read this CSV or Parquet file (or glob), relative to the project.")
+    freshness: Freshness | None = key("Overrides the source's; null turns it off.", keeps_blank=True)
+    loader_is_exempt: Exemption | None = key("Overrides the source's.")
     retired: bool = key("Stop reading it, and keep what it loaded.", False)
 
 
@@ -153,6 +176,10 @@ class Source(Described):
     schema: str | None = key("Default: the source's name.")
     layer: Literal["raw", "business"] = key("The vault that its tables feed.", "raw")
     key_prefix: str | None = key("First key part of prefixed hubs. Default: the source's name.")
+    freshness: Freshness | None = key("How old the newest `loaded_at` of each table may be.")
+    loader_is_exempt: Exemption = key(
+        "Its masks and row filters hide nothing from whoever loads, or from these.", False
+    )
 
 
 @dataclass

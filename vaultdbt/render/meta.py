@@ -4,6 +4,7 @@ A field that is empty or false is left out. A model's description changes only i
 so that dbt's `state:modified` is exact.
 """
 
+import re
 from collections import defaultdict
 from dataclasses import asdict
 from datetime import UTC, datetime, timedelta
@@ -84,6 +85,9 @@ class Describer:
             "file": origin.file
             and {"path": origin.file, "reader": file_reader(origin.file, "{}"), "columns": declared},
             "origin": None if origin.sql else [origin.ref] if origin.ref else [origin.dbt_source, origin.dbt_name],
+            "source_columns": {c.source_name: c.type for c in stage.inputs if not c.sql},
+            "sql_words": _sql_words(stage),
+            "loader_is_exempt": origin.loader_is_exempt,
             "reads_feeds": sorted(self.feeds_behind(stage.name) - {stage.feed_name}),  # however indirectly
             "date": stage.date_column,
             "has_load_date": bool(stage.loaded_at),  # else rows are dated by the run
@@ -246,6 +250,12 @@ class Describer:
                 for p in pointers
             ],
         }
+
+
+def _sql_words(stage: Stage) -> str:
+    """The words of a source table's own SQL, which can name columns that the model does not declare."""
+    code = " ".join(filter(None, [stage.where, stage.deleted_when, *(column.sql for column in stage.inputs)]))
+    return " ".join(sorted(set(re.findall(r"\w+", code.lower()))))
 
 
 def _departures(recipe: Recipe) -> Meta:

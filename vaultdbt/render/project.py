@@ -6,12 +6,13 @@ from typing import Any
 
 from vaultdbt.bundled_files import MACROS
 from vaultdbt.changes.lock import Lock
-from vaultdbt.dbt_project import DbtProject
+from vaultdbt.dbt_project import JOB_TRIGGER, DbtProject
 from vaultdbt.model.types import INTEGER_DIGITS
 from vaultdbt.render.environment import Templates
 from vaultdbt.render.escaping import delta_name
 from vaultdbt.render.meta import Describer, micros
 from vaultdbt.render.overrides import refuse_outdated_overrides
+from vaultdbt.render.properties import ColumnProperties
 from vaultdbt.render.sources import stage_sources
 from vaultdbt.render.tags import tags_by_table
 from vaultdbt.resolve.databricks import LAYOUT_SETTINGS, layout_columns
@@ -31,13 +32,19 @@ def render_project(vault: Vault, project: DbtProject, lock: Lock) -> Files:
     refuse_outdated_overrides(project.folder)
     templates, describer, tags = Templates(vault, project.folder), Describer(vault, lock), tags_by_table(vault)
     every_tag = sorted({"vault", *(tag for listed in tags.values() for tag in listed)})
+    properties = ColumnProperties(vault)
     files: Files = {}
     for table in (*vault.tables.values(), _LEDGER):
         folder = project.generated_models / ("" if table is _LEDGER else table.layer) / _FOLDERS.get(table.kind, "")
         config = _config(vault, table, tags.get(table.name, every_tag))
         files[folder / f"{table.name}.sql"] = render_sql(templates, table)
         files[folder / f"{table.name}.yml"] = templates.render(
-            "model.yml.j2", table=table, meta=config.pop("meta", {}), config=config, vault=describer.describe(table)
+            "model.yml.j2",
+            table=table,
+            meta=config.pop("meta", {}),
+            config=config,
+            vault=describer.describe(table),
+            properties=properties.of(table),
         )
     if sources := stage_sources(vault):
         files[project.generated_models / "sources.yml"] = templates.render("sources.yml.j2", sources=sources)
@@ -50,6 +57,8 @@ def render_project(vault: Vault, project: DbtProject, lock: Lock) -> Files:
         },
     )
     files[SELECTORS] = templates.render("selectors.yml.j2", tags=every_tag)
+    if vault.job_trigger:
+        files[JOB_TRIGGER] = templates.render("job_trigger.yml.j2", origins=vault.job_trigger)
     for path in sorted(MACROS.rglob("*.sql")):
         files[project.generated_macros / path.relative_to(MACROS).as_posix()] = path.read_text(encoding="utf-8")
     return files
@@ -85,6 +94,7 @@ def _settings(vault: Vault) -> dict[str, Any]:
         "row_recipe": _recipe(Recipe()),
         "known_hash": known_hash(vault.recipe),
         "personal_data": {"tags": vault.personal_data.tags, "masks": vault.personal_data.masks},
+        "loader_is_exempt": vault.loader_is_exempt,
     }
 
 

@@ -1,9 +1,10 @@
 """dbt `sources`: the tables that the stages read, and the vault as other projects read it."""
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import PurePosixPath
+from typing import Any
 
-from vaultdbt.render.escaping import jinja_literal
+from vaultdbt.render.escaping import jinja_literal, sql_code, sql_name
 from vaultdbt.resolve.names import slug
 from vaultdbt.resolve.tables import Column, Stage, Vault
 
@@ -18,6 +19,9 @@ class SourceTable:
     description: str
     columns: tuple[Column, ...]
     location: str | None = None  # how DuckDB reads its file
+    meta: dict[str, Any] = field(default_factory=dict)
+    freshness: dict[str, Any] = field(default_factory=dict)
+    loaded_at_query: str | None = None
 
 
 @dataclass(frozen=True)
@@ -47,7 +51,15 @@ def stage_sources(vault: Vault) -> list[Source]:
         )
         notes = {column.name: column.description for column in stage.columns}
         columns = tuple(Column(c.source_name, c.type, description=notes[c.name]) for c in stage.inputs if not c.sql)
-        table = SourceTable(origin.dbt_name, origin.identifier, origin.description, columns, _location(stage))
+        table = SourceTable(
+            origin.dbt_name,
+            origin.identifier,
+            origin.description,
+            columns,
+            _location(stage),
+            origin.meta,
+            *_freshness(stage),
+        )
         sources.setdefault(source.name, source).tables.append(table)
     return list(sources.values())
 
@@ -67,6 +79,19 @@ def exported_sources(vault: Vault, name: str, places: dict[str, tuple[str, str, 
 
 def _var(name: str, default: str) -> str:
     return f"{{{{ var('{name}', {default}) }}}}"
+
+
+def _freshness(stage: Stage) -> tuple[dict[str, Any], str | None]:
+    """The rules, and the query for the newest load date. dbt's `loaded_at_field` would take no date, text or file."""
+    rules = stage.origin.freshness
+    if not rules or not stage.loaded_at:
+        return {}, None
+    derived = "".join(f"({sql_code(c.sql)}) as {sql_name(c.source_name)}, " for c in stage.inputs if c.sql)
+    conditions = " and ".join(f"({sql_code(code)})" for code in (stage.where, rules.filter) if code)
+    return {name: age for name, age in asdict(rules).items() if isinstance(age, dict)}, (
+        f"select max({{{{ vault_cast({jinja_literal(stage.loaded_at.source_name)}, 'timestamp') }}}}) "
+        f"from (select {derived}* from {{{{ this }}}}{conditions and f' where {conditions}'}) as source_rows"
+    )
 
 
 def _location(stage: Stage) -> str | None:

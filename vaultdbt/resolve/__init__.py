@@ -1,5 +1,6 @@
 """Step 2: checks the model and turns it into fully named tables."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from vaultdbt.model.read import read_model
@@ -9,6 +10,7 @@ from vaultdbt.resolve.bridges import add_bridges
 from vaultdbt.resolve.business import add_hierarchies, add_queries
 from vaultdbt.resolve.context import Context
 from vaultdbt.resolve.cycles import check_cycles
+from vaultdbt.resolve.databricks import job_trigger
 from vaultdbt.resolve.entities import read_entities
 from vaultdbt.resolve.keyed import add_keyed_tables
 from vaultdbt.resolve.mappings import map_sources
@@ -48,8 +50,9 @@ def resolve(model: Model, problems: Problems) -> Vault:
     check_cycles(context)
     check_settings(context)
     check_name_clashes(context)
+    vault = replace(_vault(context), job_trigger=job_trigger(context))
     problems.raise_any()
-    return _vault(context)
+    return vault
 
 
 def _vault(context: Context) -> Vault:
@@ -63,4 +66,5 @@ def _vault(context: Context) -> Vault:
         personal_data=model.settings.personal_data,
         source_descriptions={name: source.description for name, source in model.sources.items()},
         public=frozenset(name for name, table in tables.items() if table.layer != "stage" and name not in hidden),
+        loader_is_exempt=model.settings.loader_is_exempt,
     )

@@ -9,6 +9,7 @@ from vaultdbt.model.settings import Layer
 from vaultdbt.model.types import canonical_type
 from vaultdbt.problems import Problems, place_of
 from vaultdbt.resolve.names import WORKING_COLUMN, Namer, check_column_name, check_object_name
+from vaultdbt.resolve.properties import dbt_properties
 from vaultdbt.resolve.recipes import recipe_for
 from vaultdbt.resolve.tables import Column, Constraint, Table
 
@@ -65,11 +66,12 @@ class Context:
     def common(self, section: spec.Built, layer: Layer, description: str) -> dict[str, Any]:
         """The fields that every table takes from its section of the model."""
         given = [*self.settings.config.get(layer, {}).items(), *section.config.items()]
-        fields = {
+        fields: dict[str, Any] = {
             "layer": layer,
             "description": section.description or description,
             "config": {name.lstrip("+"): value for name, value in given},  # dbt_project.yml spells them with a plus
         }
+        fields |= dbt_properties(section, fields["config"], self.problems)
         if not isinstance(section, spec.Stored):
             return fields
         if section.renamed_from:

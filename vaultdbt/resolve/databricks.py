@@ -3,10 +3,11 @@
 from vaultdbt.model.types import is_nested
 from vaultdbt.resolve.context import Context
 from vaultdbt.resolve.names import is_plain
-from vaultdbt.resolve.tables import Table
+from vaultdbt.resolve.tables import Origin, Stage, Table
 
 LAYOUT_SETTINGS = ("liquid_clustered_by", "zorder", "partition_by")
 MAX_CLUSTERING_KEYS = 4
+MAX_TRIGGER_TABLES = 10
 
 
 def layout_columns(table: Table, setting: str) -> list[str]:
@@ -30,10 +31,29 @@ def check_databricks_settings(context: Context) -> None:
 
 
 def _check_tag(context: Context, key: str, written: str) -> None:
-    if key != key.strip() or set(key) & set(".,-=/:"):
-        context.problems.add(
-            written, f"Databricks takes no tag '{key}': a key has none of . , - = / : or outer spaces."
+    """A dot is left to the workspace, since Databricks' own tags have one, as in class.email_address."""
+    if key != key.strip() or set(key) & set(",-=/:"):
+        context.problems.add(written, f"Databricks takes no tag '{key}': a key has none of , - = / : or outer spaces.")
+
+
+def job_trigger(context: Context) -> tuple[Origin, ...]:
+    wanted, problems = context.settings.job_trigger, context.problems
+    stages = (table for table in context.tables.values() if isinstance(table, Stage))
+    origins = {stage.feed_name: stage.origin for stage in stages if not (stage.origin.ref or stage.origin.sql)}
+    if isinstance(wanted, list):
+        known = [*dict.fromkeys(origin.source for origin in origins.values()), *origins]
+        for name in wanted:
+            if name not in known:
+                problems.unknown(name, "'job_trigger' names no source or source table that it can watch:", known)
+        origins = {feed: origin for feed, origin in origins.items() if feed in wanted or origin.source in wanted}
+    watched = {(o.catalog, o.schema, o.identifier): o for o in origins.values() if wanted}
+    if len(watched) > MAX_TRIGGER_TABLES or (wanted is True and not watched):
+        problems.add(
+            context.settings,
+            f"a trigger watches 1 to {MAX_TRIGGER_TABLES} tables, and 'job_trigger' gives {len(watched)}. "
+            "List those that arrive last, as source.table.",
         )
+    return tuple(watched.values())
 
 
 def _layout_problems(table: Table) -> list[str]:

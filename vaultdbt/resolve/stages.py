@@ -16,6 +16,7 @@ from vaultdbt.resolve.names import (
     slug,
     take_column_name,
 )
+from vaultdbt.resolve.properties import checked_meta, table_freshness
 from vaultdbt.resolve.tables import Column, ErrorTable, HashKey, Input, KeyPart, KeyPrefix, Origin, Stage
 
 _CHANGE_COLUMNS = {"_change_type": "string", "_commit_version": "bigint", "_commit_timestamp": "timestamp"}
@@ -207,6 +208,9 @@ class StageBuilder:
             ref=table.ref,
             sql=table.sql,
             file=table.file,
+            meta=checked_meta(source.meta, source, self.problems) | table.meta,
+            freshness=table_freshness(source, self.table_name, self.problems),
+            loader_is_exempt=source.loader_is_exempt if table.loader_is_exempt is None else table.loader_is_exempt,
         )
 
     def _columns(self, date_column: str | None, quarantines: bool, cached: bool) -> list[Column]:

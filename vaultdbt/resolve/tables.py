@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, ClassVar, Literal
 
-from vaultdbt.model.settings import Layer, Naming, PersonalData
-from vaultdbt.model.spec import Delivery, OnCorrection
+from vaultdbt.model.settings import Exemption, Layer, Naming, PersonalData
+from vaultdbt.model.spec import Delivery, Freshness, OnCorrection
 from vaultdbt.resolve.recipes import Recipe
 
 Purpose = Literal["hash_key", "key", "payload", "audit"]
@@ -42,6 +42,14 @@ class Constraint:
     parent_columns: tuple[str, ...] = ()
 
 
+@dataclass(frozen=True)
+class Properties:
+    """What the model hands on to dbt for one column."""
+
+    data_tests: list[Any]
+    meta: dict[str, Any]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Table:
     """Any generated dbt model."""
@@ -59,6 +67,8 @@ class Table:
     materialized: Literal["vault_table", "vault_view", "vault_rebuilt", "vault_ledger"] = "vault_view"
     renamed_from: str | None = None
     config: dict[str, Any] = field(default_factory=dict)
+    data_tests: list[Any] = field(default_factory=list)  # the user's own
+    column_properties: dict[str, Properties] = field(default_factory=dict)  # by a column's name in the model
 
     def names(self, *purposes: Purpose) -> list[str]:
         return [c.name for c in self.columns if not c.retired and (not purposes or c.purpose in purposes)]
@@ -125,6 +135,9 @@ class Origin:
     ref: str | None
     sql: str | None
     file: str | None
+    meta: dict[str, Any]
+    freshness: Freshness | None
+    loader_is_exempt: Exemption
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -444,6 +457,8 @@ class Vault:
     personal_data: PersonalData
     source_descriptions: dict[str, str]
     public: frozenset[str]  # what other projects may read
+    loader_is_exempt: Exemption  # from the masks and row filters that others put on its tables
+    job_trigger: tuple[Origin, ...] = ()  # the source tables whose updates start the job
 
     def column_ids(self, table: Table) -> dict[str, str]:
         """What each column is, whatever it is called now. A column whose identity stays is renamed in place."""

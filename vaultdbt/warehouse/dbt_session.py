@@ -23,6 +23,7 @@ class Target:
     folder: Path
     name: str | None = None
     variables: str | None = None  # as for dbt's --vars
+    project: Path | None = None  # another project, to run with the profile that `folder` would use
 
     def invoke(self, arguments: Sequence[str], quiet: bool = True) -> tuple[Any, list[str]]:
         """dbt's result, and what macros printed. Raises UserError with dbt's message if it fails."""
@@ -38,6 +39,7 @@ class Target:
 
         options = ["--target", self.name] if self.name else []
         options += ["--vars", self.variables] if self.variables else []
+        options += ["--project-dir", str(self.project)] if self.project else []
         options += ["--log-level", "none"] if quiet else []
         with chdir(self.folder):  # a DuckDB path in a profile is relative to the working directory
             outcome = dbtRunner(callbacks=[listen]).invoke([*arguments, *options])
@@ -52,9 +54,12 @@ class Target:
         return json.loads(printed[-1])
 
     @contextmanager
-    def connect(self) -> Iterator[Warehouse]:
+    def connect(self, **connector_options: Any) -> Iterator[Warehouse]:
         manifest, _ = self.invoke(["parse", "--no-write-json"])
         adapter: Any = get_adapter_by_type(manifest.metadata.adapter_type)
+        if adapter.type() == "databricks":
+            # Through pandas, the connector turns an array's NULL into NaN and its large integers into floats.
+            adapter.config.credentials.connection_parameters.update(connector_options, _disable_pandas=True)
         try:
             with chdir(self.folder), adapter.connection_named("vaultdbt"):
                 yield Warehouse(adapter, manifest)
@@ -73,13 +78,24 @@ class Warehouse:
         nodes = self.manifest.nodes.values()
         return {n.name: n.relation_name for n in nodes if n.resource_type in ("model", "seed") and n.relation_name}
 
+    def call(self, macro: str, **arguments: Any) -> Any:
+        """What one of the project's macros returns."""
+        with _plain_errors():
+            return self.adapter.execute_macro(macro, macro_resolver=self.manifest, kwargs=arguments)
+
     def query(self, sql: str, limit: int | None = None) -> tuple[list[str], list[tuple[Any, ...]]]:
         """Column names and rows, with values as the driver gives them."""
-        try:
+        with _plain_errors():
             _, cursor = self.adapter.connections.add_query(sql, auto_begin=False)
             if not cursor.description:
                 return [], []
             rows = cursor.fetchmany(limit) if limit else cursor.fetchall()
-        except (DbtBaseException, duckdb.Error) as error:
-            raise UserError(str(getattr(error, "msg", error)).strip()) from None
         return [column[0] for column in cursor.description], [tuple(row) for row in rows]
+
+
+@contextmanager
+def _plain_errors() -> Iterator[None]:
+    try:
+        yield
+    except (DbtBaseException, duckdb.Error) as error:
+        raise UserError(str(getattr(error, "msg", error)).strip()) from None
