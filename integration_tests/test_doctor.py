@@ -102,7 +102,7 @@ def test_the_trial_passes_and_leaves_nothing_behind(project):
     before, unity = schemas(project), getattr(getattr(project.engine, "wire", None), "unity", mock.Mock())
     with mock.patch.object(unity, "optimized_schemas", ("vaultdbt_trial_",)):  # as on most workspaces
         lines, is_healthy = doctor(project, "--trial")
-    assert is_healthy and len([line for line in lines if line.split()[1] == "trial"]) == 8, lines
+    assert is_healthy and len([line for line in lines if line.split()[1] == "trial"]) == 8, "\n".join(lines)
     assert schemas(project) == before and len(project.sql(f"show tables from {project.schema}")) == 1
     if project.engine.name == "spark":
         assert said(lines, "(ok|note) trial (Of two writers|Two writers stored)")
@@ -163,7 +163,7 @@ def test_missing_rights_are_named_and_no_secret_is(project, monkeypatch):
         lines, is_healthy = doctor(project)
     assert not is_healthy and len(project.sql(f"show tables from {project.schema}")) == 1
     assert said(lines, r"failure rights .*PERMISSION_DENIED: \*\*\* with \*\*\* at \*\*\* .*CREATE TABLE"), lines
-    assert said(lines, "failure sources erp.people cannot be read: PERMISSION_DENIED.*SELECT")
+    assert said(lines, "failure sources erp.people cannot be read: PERMISSION_DENIED.*SELECT"), lines
     assert said(lines, "warning masks The policies on .*people could not be listed")
     with mock.patch.dict(unity.foreign_tables, {project.schema: ["hub_customer", "unrelated"]}):
         assert said(doctor(project)[0], "warning rights .* someone else owns hub_customer. ")

@@ -4,6 +4,7 @@ import json
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from dbt.deprecations import reset_deprecations
 
 from integration_tests.harness.project import day
 
@@ -61,6 +62,7 @@ def test_data_tests_meta_and_freshness_reach_dbt(project):
     )
 
     # On Databricks, dbt also checks the YAML against its schema.
+    reset_deprecations()  # those of earlier runs in this process
     assert project.dbt("parse", "--write-json", "--no-partial-parse").warnings == []
     nodes = {node["name"]: node for kind in ("nodes", "sources") for node in written("manifest")[kind].values()}
     assert nodes["hub_customer"]["config"]["meta"].items() > {"tier": "silver", "owner": "sales"}.items()

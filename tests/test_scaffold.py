@@ -59,7 +59,7 @@ def test_the_bundles_job_and_its_trigger_have_only_fields_that_databricks_knows(
     folder.edit("    tables:\n", f"    catalog: landing\n    tables:\n{more}")
     assert "a trigger watches 1 to 10 tables, and 'job_trigger' gives 11" in folder.run("generate").stderr
     folder.edit("job_trigger: true", "job_trigger: erp.t3")
-    folder.run("generate", "--accept", "all")
+    folder.run("generate")
     assert file.read_text().endswith('table_names:\n                - "landing.erp.t3"\n')
     folder.edit("job_trigger: erp.t3", "job_trigger: false")
     folder.run("generate")

@@ -3,6 +3,7 @@
 import json
 import threading
 import uuid
+from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
@@ -18,6 +19,7 @@ from vaultdbt.doctor.findings import Finding, cause, listed
 from vaultdbt.generate import prepare
 from vaultdbt.model.read import read_model
 from vaultdbt.problems import Problems, UserError
+from vaultdbt.resolve import load_vault
 from vaultdbt.scaffold import scaffold
 from vaultdbt.warehouse.dbt_session import Target, Warehouse
 
@@ -28,7 +30,6 @@ _REPORT = "Load no real data here, and send this output with a bug report."
 _FIRST = [("O1", "C1", "open", 1), ("O1", "C1", "open", 3), ("O2", "C1 ", "opne", 1)]
 _SECOND = [("O1", "C1", "held", 2), ("O3", "C2", "open", 4)]
 _CONFLICT = [("O3", "C2", "paid", 5), ("O3", "C2", "lost", 5)]
-_KEYS = {"PRIMARY KEY": 5, "FOREIGN KEY": 3}
 
 
 class Trial:
@@ -126,7 +127,9 @@ class Trial:
             f"select constraint_type, count(*) from {catalog}.information_schema.table_constraints "
             f"where table_schema = '{self.schema.schema}' and constraint_type <> 'UNIQUE' group by 1"
         )
-        return _compared("The key tests pass, and Unity Catalog has the primary and foreign keys.", dict(counts), _KEYS)
+        keys = (key.type for table in load_vault(self.project).tables.values() for key in table.constraints)
+        declared = dict(Counter(kind.replace("_", " ").upper() for kind in keys if kind != "unique"))
+        return _compared("The key tests pass, and Unity Catalog has the declared keys.", dict(counts), declared)
 
     def _two_writers(self, warehouse: Warehouse) -> Finding:
         """Takes a key out of a hub, and sends the statement that loaded it on two connections at once."""

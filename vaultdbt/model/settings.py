@@ -10,7 +10,7 @@ Layer = Literal["stage", "raw", "business", "mart"]
 ViewKind = Literal["current", "history"]
 Caching = Literal["virtual", "cached"]
 BadRows = Literal["fail", "quarantine"]
-Exemption = bool | list[str]  # the principals that see all, or true for whoever loads
+Exemption = list[str] | bool  # the principals that see all, or true for whoever loads
 
 
 @dataclass
@@ -118,5 +118,5 @@ class Settings:
     config: dict[Layer, dict[str, Any]] = key("dbt config for every model of a layer.", dict)
     personal_data: PersonalData = key("How personal columns are protected.", PersonalData)
     loader_is_exempt: Exemption = key("The same as on a source, for what others put on the vault's tables.", False)
-    job_trigger: bool | list[str] = key("Start the job when a source table changes, or one of these.", False)
+    job_trigger: list[str] | bool = key("Start the job when a source table changes, or one of these.", False)
     integration_keys: IntegrationKeys = key("Defaults for `vaultdbt import`.", IntegrationKeys)

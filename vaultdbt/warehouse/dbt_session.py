@@ -1,6 +1,7 @@
 """Runs dbt inside this process."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import chdir, contextmanager
 from dataclasses import dataclass
@@ -98,4 +99,5 @@ def _plain_errors() -> Iterator[None]:
     try:
         yield
     except (DbtBaseException, duckdb.Error) as error:
-        raise UserError(str(getattr(error, "msg", error)).strip()) from None
+        text = str(getattr(error, "msg", error))
+        raise UserError(re.sub(r"^\s*(?:(?:Database|Runtime) Error\s+)+", "", text).strip()) from None
