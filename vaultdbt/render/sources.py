@@ -87,10 +87,12 @@ def _freshness(stage: Stage) -> tuple[dict[str, Any], str | None]:
     if not rules or not stage.loaded_at:
         return {}, None
     derived = "".join(f"({sql_code(c.sql)}) as {sql_name(c.source_name)}, " for c in stage.inputs if c.sql)
+    # On dbt 2.0, `this` does not lead to a file.
+    table = f"source({jinja_literal(stage.origin.dbt_source)}, {jinja_literal(stage.origin.dbt_name)})"
     conditions = " and ".join(f"({sql_code(code)})" for code in (stage.where, rules.filter) if code)
     return {name: age for name, age in asdict(rules).items() if isinstance(age, dict)}, (
         f"select max({{{{ vault_cast({jinja_literal(stage.loaded_at.source_name)}, 'timestamp') }}}}) "
-        f"from (select {derived}* from {{{{ this }}}}{conditions and f' where {conditions}'}) as source_rows"
+        f"from (select {derived}* from {{{{ {table} }}}}{conditions and f' where {conditions}'}) as source_rows"
     )
 
 
