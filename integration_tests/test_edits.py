@@ -42,7 +42,7 @@ def stored(project, columns="shown", satellite="person"):
 
 @pytest.mark.parametrize("options", [{}, {"append_only": True, "deduplicate_by": "city"}, {"stage": "cached"}], ids=str)
 def test_old_rows_keep_their_meaning_until_a_backfill(project, options):
-    if options and project.engine.name != "duckdb" and "stage" not in options:
+    if not options and project.engine.name != "duckdb":
         pytest.skip("the other two send the same statements")
     first = [("A", 1, "Ann", "Bern"), ("A", 3, "Ann", "Bern"), ("B", 3, "Bob", "Chur"), ("C", 1, "Cy", "Sion")]
     model, people = start(project, first, **options)
@@ -67,14 +67,13 @@ def test_old_rows_keep_their_meaning_until_a_backfill(project, options):
     assert [reason for reason, _ in kept] == ["backfill"] * 3 and '"Bob"' in str(kept)
 
 
-@only_duckdb
 def test_an_edited_delete_condition_rewrites_nothing(project):
     model, people = start(project, [("A", 1, "Ann", "x"), ("A", 2, "Ann", "gone")], deleted_when="city = 'gone'")
     people["deleted_when"] = "city = 'x'"
     project.define(model)
     load(project, [("B", 3, "Bob", "x")], vault_reread=True)
     assert stored(project, "is_deleted") == [("A", 1, False), ("A", 2, True), ("B", 3, True)]
-    assert audit(project) == {}
+    assert project.engine.name != "duckdb" or audit(project) == {}
 
 
 def test_renames_and_a_rehash_deploy_at_once_and_a_table_that_missed_it_catches_up(project):
@@ -101,7 +100,6 @@ def test_renames_and_a_rehash_deploy_at_once_and_a_table_that_missed_it_catches_
     )
 
 
-@only_duckdb
 def test_without_its_ledger_a_load_stops_at_what_it_cannot_know(project):
     rows = [("A", 1, "Ann"), ("B", 1, "Bob"), ("A", 2, "Ann"), ("B", 2, "Bob"), ("A", 3, "Anna"), ("B", 3, "Bob")]
     model, _ = start(project, rows, delivery="snapshot")
@@ -118,3 +116,58 @@ def test_without_its_ledger_a_load_stops_at_what_it_cannot_know(project):
     project.dbt("run")
     assert stored(project, "shown, is_deleted") == before
     assert "deliveries are gone" in load(project, [("A", 1.5, "Late")], may_fail=True).failures["sat_person"]
+
+
+@pytest.mark.parametrize("edit", ["removed", "retyped", "undeclared", "dropped"])
+def test_a_correction_is_found_in_the_run_that_edits_the_sources_columns(project, edit):
+    if edit != "removed" and project.engine.name != "duckdb":
+        pytest.skip("the first sends the same statements")
+    model, people = start(project, [("A", 1, "Ann", "1"), ("B", 1, "Bob", "2")])
+    people["derived"]["shown"]["sql"] = "upper(name)"
+    del people["columns"]["name" if edit == "undeclared" else "city"]
+    people["columns"] |= {"city": "int"} if edit == "retyped" else {}
+    project.define(model)
+    project.sql("update $people set name = 'Anna' where code = 'A'")
+    if edit == "dropped":
+        project.sql("alter table $people drop column city")
+        assert "vaultdbt backfill erp.people" in project.dbt("run", may_fail=True).failures["sat_person"]
+    else:
+        project.dbt("run")
+    assert stored(project) == [("A", 1, "Ann" if edit == "dropped" else "ANNA"), ("B", 1, "Bob")]
+
+
+@only_duckdb
+@pytest.mark.parametrize("stage", ["virtual", "cached"])
+def test_an_undeclared_column_is_watched_whatever_is_made_of_it(project, stage):
+    model, people = start(project, [], stage=stage)
+    del people["columns"]["name"]
+    project.define(model)
+    load(project, [("A", 1, "Ann"), ("B", 1, "Bob")])
+    people["derived"]["shown"]["sql"] = "upper(name)"
+    project.define(model)
+    load(project, [("C", 2, "Cy")])
+    project.sql("update $people set name = 'Cyril' where code = 'C'")
+    project.dbt("run", vault_reread=True)
+    assert stored(project) == [("A", 1, "Ann"), ("B", 1, "Bob"), ("C", 2, "CYRIL")]
+    project.sql("update $people set name = 'Anna' where code = 'A'")
+    if stage == "cached":  # it has only what the former SQL made of the column
+        assert "vaultdbt backfill" in project.dbt("run", may_fail=True).failures["stg_erp_people"]
+        command(project, "backfill", "erp.people", "--yes")
+    project.dbt("run")
+    assert stored(project)[:2] == [("A", 1, "ANNA"), ("B", 1, "BOB" if stage == "cached" else "Bob")]
+
+
+@pytest.mark.parametrize("stage", ["virtual", "cached"])
+def test_a_snapshot_that_is_sent_again_loses_its_keys_though_no_record_of_rows_shows_it(project, stage):
+    rows = [("A", 1, "Ann"), ("B", 1, "Bob"), ("A", 2, "Ann"), ("B", 2, "Bob")]
+    model, people = start(project, rows, delivery="snapshot", on_correction="replace", stage=stage)
+    project.sql("update $people set code = 'C' where code = 'B' and day(loaded) = 2")
+    if stage == "cached":
+        people["columns"]["size"] = "int"
+        project.define(model)
+        project.dbt("run")
+    else:
+        project.sql("delete from $vault_rows_read")
+        assert "nothing shows how" in project.dbt("run", may_fail=True).failures["sat_person"]
+        project.dbt("run", vault_accept_corrections="erp.people", vault_reread="erp.people")
+    assert stored(project, "is_deleted") == [("A", 1, False), ("B", 1, False), ("B", 2, True), ("C", 2, False)]

@@ -19,7 +19,7 @@
     {% for column, type in declared.items() if not vault_is_nested(type) and (type != 'string' or vault_on_databricks()) %}
         {% do exact.update({column: type}) if assumes or found.get(column | lower) == vault_engine_type(type) %}
     {% endfor %}
-    {{ return({'feed': feed, 'declared': declared, 'exact': exact}) }}
+    {{ return({'feed': feed, 'declared': declared, 'exact': exact, 'stage': stage, 'found': found}) }}
 {% endmacro %}
 
 {% macro vault_origin_relation(stage) %}
@@ -38,24 +38,6 @@
     {% if not execute %}{{ return('') }}{% endif %}
     {% set value, alias = vault_value(origin, column, type), vault_name(name or column) %}
     {{ return(value if value == alias else value ~ ' as ' ~ alias) }}
-{% endmacro %}
-
-{#  More items for a select list: a second copy of each column that is converted, in which a value that does not fit is NULL.
-    Loads hash the copy to notice changed rows, so such a value stops only the tables that store it. #}
-{% macro vault_lenient_copies(origin, indent, with_values=false) %}
-    {% set items, lead = [], ',\n' ~ ' ' * indent %}
-    {% for column, type in origin.get('declared', {}).items() %}
-        {% do items.append(lead ~ (vault_cast(column, type) ~ ' as ' if with_values else '') ~ '_vault_lenient_' ~ loop.index) if type != 'string' and column not in origin.exact %}
-    {% endfor %}
-    {{ return(items | join) }}
-{% endmacro %}
-
-{# The copies that a stage has now. One that has just run knows them from its own SQL. #}
-{% macro vault_lenient_columns(stage) %}
-    {% set cache, is_load = vault_cache('lenient'), vault_is_building() %}
-    {% set text = compiled_code if is_load and model.name == stage else cache.get(stage) or vault_describe(ref(stage) if is_load else vault_relation(stage)) | join(' ') %}
-    {% do cache.update({stage: text}) %}
-    {{ return(modules.re.findall('_vault_lenient_[0-9]+', text)) }}
 {% endmacro %}
 
 {# Why a row's first bad value does not fit, or NULL. #}

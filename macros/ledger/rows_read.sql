@@ -25,9 +25,10 @@
 
 {# The hash of a stage's row. `summed` has its columns as [name, type]. #}
 {% macro vault_source_row_hash(feed, summed) %}
-    {% set values, copies = [[feed.date, 'timestamp']], vault_lenient_columns(feed.stage) if feed.lenient else [] %}
+    {% set values, copies = [[feed.date, 'timestamp']], vault_copies_of(feed.stage) if feed.lenient else [] %}
     {% for column in summed %}
-        {% do values.append([feed.lenient[column[0]] if copies and feed.lenient.get(column[0]) in copies else vault_name(column[0]), column[1]]) %}
+        {% set lenient = feed.lenient[column[0]] if copies and feed.lenient.get(column[0]) in copies else none %}
+        {% do values.append([vault_copy_name(column) if vault_needs_copy(feed, column) else lenient or vault_name(column[0]), column[1]]) %}
     {% endfor %}
     {{ return(vault_short_hash(values)) }}
 {% endmacro %}

@@ -5,6 +5,7 @@
         ever, compared    all that the table has had, and those that its hashdiff has now
         compared_since    for one that was stored before it was compared, the ranges that were read meanwhile #}
 {% macro vault_note_columns(table, stored, state, now) %}
+    {% do vault_note_edited_stand_ins(table, state, now) if table.kind == 'stage' %}
     {% if not table.key %}{{ return(none) }}{% endif %}
     {% set compared, present, ever, all_read = [], [], state.get('ever', []), [] %}
     {% for name, id in table.ids.items() if stored.present and (name | lower in stored.present or id in stored.present) %}{% do present.append(id) %}{% endfor %}

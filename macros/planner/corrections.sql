@@ -1,19 +1,18 @@
 {# The part of the decision that is about source rows which have changed. Like the rest, it sends no statement. #}
 
-{#  How a scan's checksums compare with the ledger's, after the model or the engine may have changed. Both arguments are `vault_summed`.
+{#  How a scan's checksums compare with the ledger's, after the model or the engine may have changed. `before` and `now` are
+    `vault_summed`, and `lacking` are the former columns that the stage can no longer give.
         same        they are of the same columns
-        former      columns were added, and the scan has a second checksum without them
+        former      the columns have changed, and the scan has a second checksum of the former ones
         reread      they cannot be compared, so all rows are read again. A wider type may also let bad rows in.
-        baseline    they cannot be compared, and reading again would apply an edit to old rows. Today's contents are the starting point. #}
-{% macro vault_comparison(before, now) %}
+        baseline    one side has no checksums, so today's contents are the starting point #}
+{% macro vault_comparison(before, now, lacking) %}
     {% if not before %}{{ return('baseline') }}{% endif %}
-    {% set gone, names = before.columns | reject('in', now.columns) | list, now.columns | map('first') | list %}
-    {% set is_edited = gone | map('length') | select('gt', 2) | list %}
-    {% set both_hashed = before.hasher and now.hasher %}
-    {% if not is_edited and (gone | map('first') | select('in', names) | list or (both_hashed and (gone or before.hasher != now.hasher))) %}
-        {{ return('reread') }}
+    {% if before.hasher and now.hasher %}
+        {{ return('reread' if lacking or before.hasher != now.hasher else 'same' if before.columns == now.columns else 'former') }}
     {% endif %}
-    {{ return('baseline' if is_edited or not both_hashed else 'same' if before.columns == now.columns else 'former') }}
+    {% set retyped = before.columns | reject('in', now.columns) | map('first') | select('in', now.columns | map('first') | list) | list %}
+    {{ return('reread' if retyped else 'baseline') }}
 {% endmacro %}
 
 {# What the hashes of moments in `vault_rows_read` are made of. #}
@@ -36,7 +35,7 @@
         replaced_snapshots  the dates of snapshots that were sent again, and take the place of the former ones whole
         overrules           ranges of load dates in which the source replaces stored rows, though nothing shows that it has changed
         refusal #}
-{% macro vault_decide_corrections(table, feed, read, rereads, options) %}
+{% macro vault_decide_corrections(table, feed, read, known, scan, rereads, options) %}
     {% set rule, corrected, snapshots = 'replace' if 'backfill_from' in read else vault_on_correction(feed, options), {}, [] %}
     {% set can_correct = table.history or table.payload %}
     {% for slice in read.slices if slice.id in read.exact %}
@@ -55,9 +54,35 @@
         {# The row that went may be the one that kept another in quarantine. #}
         {% do read.unread.update({slice.id: true}) if feed.quarantines and can_correct %}
     {% endfor %}
-    {% set overruled = read.unread if rereads and feed.feed in options.accept_corrections else read.unsure if rule == 'replace' else {} %}
+    {% set source_wins = rereads and feed.feed in options.accept_corrections %}
+    {% set overruled = dict(read.unread if source_wins else read.unsure if rule == 'replace' else {}) %}
+    {% set intact = known | rejectattr('lost') | map(attribute='id') | list if feed.is_snapshot and can_correct and not feed.is_append_only else [] %}
+    {# Where `vault_rows_read` cannot say what became of a snapshot, its cached stage or the user must. #}
+    {% for slice in read.slices if slice.rows and slice.id in intact and slice.id not in read.exact %}
+        {% if (source_wins and slice.id in read.unread) or vault_was_corrected(slice, scan) %}
+            {% for ids in (corrected, overruled, read.unread) %}{% do ids.update({slice.id: true}) %}{% endfor %}
+            {% do snapshots.append(slice.from) %}
+            {% do vault_note_loss(slice, none, false) %}
+        {% elif slice.id in read.unsure and scan.comparison != 'baseline' and not (feed.hashed_from or rule == 'keep' or feed.feed in options.accept_gaps) %}
+            {% set change = scan.get('changes', {}).get(slice.id) %}
+            {# A run that died may have noted more rows than the ledger knows of. #}
+            {% if not (change and change.remembered[0] and not change.missing) %}{{ return({'refusal': table.name ~ ': ' ~ vault_snapshot_question(feed, slice)}) }}{% endif %}
+        {% endif %}
+    {% endfor %}
     {% set overrules = vault_ranges(read.slices, overruled) + ([[read.backfill_from, read.slices | map(attribute='to') | max]] if 'backfill_from' in read else []) %}
     {{ return({'on_correction': rule, 'corrected': corrected, 'replaced_snapshots': snapshots, 'overrules': overrules if can_correct else []}) }}
+{% endmacro %}
+
+{# Whether a cached stage has replaced rows of a slice since the table last read it. #}
+{% macro vault_was_corrected(slice, scan) %}
+    {{ return(scan.get('corrected_dates', []) | select('ge', slice.from) | select('le', slice.to) | list | length > 0) }}
+{% endmacro %}
+
+{% macro vault_snapshot_question(feed, slice) %}
+    {{ return(
+        'the snapshot of ' ~ feed.feed ~ ' dated ' ~ vault_moment(slice.from) ~ ' has changed, and nothing shows how. If the source holds all of it, let it replace the former: run once with '
+        ~ '--vars "{vault_accept_corrections: ' ~ feed.feed ~ ', vault_reread: ' ~ feed.feed ~ '}". If a part of it was purged, run once with --vars "{vault_accept_gaps: ' ~ feed.feed ~ '}".'
+    ) }}
 {% endmacro %}
 
 {# For advice that names another var: the run that follows it must accept the same corrections as this one. #}

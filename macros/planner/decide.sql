@@ -110,7 +110,7 @@
         recalled        the slices in which the write can ask `vault_rows_read` which rows are new or gone, by these `summed` columns
         old, old_unless_gained    see `vault_decide_old_rows`
         backfill_from   if it is backfilled
-        shared          the `summed` columns that were also summed when it was last read
+        shared          see `vault_shared_columns`
         sifted          ranges of load dates in which only the rows that it calls new are news
         rows_read       see `vault_decide_rows_read`
         first_changed   the date of the first slice that is new or differs, as against being merely read again #}
@@ -138,10 +138,10 @@
     {% do read.update(first_changed=vault_earliest(changed | map(attribute='from')), refusal=vault_delivery_refusal(feed, read.slices, changed, scan.undated, options.now)) %}
     {% for slice in read.slices if rereads and slice.to >= reread_from %}{% do read.unread.update({slice.id: true}) %}{% endfor %}
     {% do read.update(backfill_from=backfill_from) if backfill_from is not none %}
-    {% do read.update(shared=feed.summed | select('in', (progress.get('summed') or {}).get('columns', feed.summed)) | list) if table.kind == 'stage' %}
-    {% do read.update(vault_decide_corrections(table, feed, read, rereads, options)) if not read.refusal %}
+    {% do read.update(shared=vault_shared_columns(feed, progress)) if table.kind == 'stage' %}
+    {% do read.update(vault_decide_corrections(table, feed, read, known, scan, rereads, options)) if not read.refusal %}
     {# A new mapping has read nothing yet, and a user may let the source win. #}
-    {% if not (read.refusal or is_remapped or (rereads and feed.feed in options.accept_corrections)) and (table.history or table.payload) %}
+    {% if not (read.refusal or is_remapped or (rereads and feed.feed in options.accept_corrections)) and (table.history or table.payload or table.stand_ins) %}
         {% do read.update(vault_decide_old_rows(table, feed, progress, read, known, scan, options)) %}
     {% endif %}
     {% if read.refusal %}{{ return(read) }}{% endif %}

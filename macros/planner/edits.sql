@@ -42,18 +42,18 @@
         old, old_unless_gained    ranges of load dates in which all are; and those whose moment has no new row
         edits_deletes             even what counts as a delete was another thing then #}
 {% macro vault_decide_old_rows(table, feed, progress, read, known, scan, options) %}
-    {# A cached stage with other columns has other hashes, which would hide a correction. #}
-    {% set hides_changes = scan.comparison == 'reread' and scan.get('corrected_at') != progress.get('corrected_at') %}
+    {# The checksums are of a column that the source has dropped. A cached stage answers for its own rows. #}
+    {% set is_unchecked = scan.comparison == 'reread' and progress.summed.hasher and scan.summed.hasher and not feed.hashed_from %}
     {% set old, partly, known_ids = {}, {}, known | map(attribute='id') | list %}
     {% for id, slice in vault_edited_slices(progress, read.slices).items() if id in known_ids and not (feed.is_snapshot and id in read.corrected) %}
         {% set is_redated = feed.slices == 'grouped' and slice.from < known[known_ids.index(id)].from %}
-        {% set is_changed = progress.lacks_rows or is_redated or hides_changes %}
-        {% if is_changed or (id in read.unsure and feed.feed not in options.accept_gaps) %}
+        {% set is_changed = progress.lacks_rows or is_redated or vault_was_corrected(slice, scan) %}
+        {% if is_changed or ((id in read.unsure or is_unchecked) and feed.feed not in options.accept_gaps) %}
             {{ return({'refusal':
                 table.name ~ ': the model has changed (' ~ progress.edited | list | join(', ') ~ ') since the rows of ' ~ feed.feed ~ ' dated ' ~ vault_moment(slice.from) ~ ' were read. '
-                ~ ('The table has lost rows since' if progress.lacks_rows else 'They have changed too') ~ ", and nothing shows which. To load them by today's model: vaultdbt backfill "
+                ~ ('The table has lost rows since' if progress.lacks_rows else 'Some may have changed too') ~ ", and nothing shows which. To load them by today's model: vaultdbt backfill "
                 ~ feed.feed ~ ' --from "' ~ vault_moment(slice.from) ~ '".'
-                ~ ('' if is_changed else ' If the source has only lost rows, run once with --vars "{vault_accept_gaps: ' ~ feed.feed ~ '}".')
+                ~ ('' if is_changed else ' If the source has not corrected any, run once with --vars "{vault_accept_gaps: ' ~ feed.feed ~ '}".')
             }) }}
         {% endif %}
         {% do (partly if id in read.exact else old).update({id: true}) %}
@@ -79,4 +79,19 @@
         {% endfor %}
     {% endfor %}
     {{ return(start) }}
+{% endmacro %}
+
+{# The source columns that a cached stage stores, and that it had when it last read its source too. #}
+{% macro vault_shared_columns(feed, progress) %}
+    {{ return(feed.summed | rejectattr('1', 'eq', 'any') | select('in', (progress.get('summed') or {}).get('columns', feed.summed)) | list) }}
+{% endmacro %}
+
+{# A cached stage's meanings are its `stand_ins`. One that is a new column, or is no longer compared, is no edit. #}
+{% macro vault_note_edited_stand_ins(table, state, now) %}
+    {% set feed, progress, before = table.feeds[table.feed], state.feeds.setdefault(table.feed, {}), {} %}
+    {% for name, meaning in feed.meanings.items() %}
+        {% do before.update({name: progress.get('meanings', feed.meanings).get(name) if name in state.get('columns', []) else meaning}) %}
+    {% endfor %}
+    {% do progress.update(meanings=before) %}
+    {% do vault_note_edits(feed, progress, vault_dates_read(progress, now)) %}
 {% endmacro %}

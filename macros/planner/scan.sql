@@ -3,7 +3,7 @@
         summed, comparison  how their checksums were taken, and how they compare with the ledger's: see `vault_comparison`
         changes             for known slices that differ: see `vault_scan_changes`
         delta               what the ledger is to keep of a Delta source: see delta_sources.sql
-        corrected_at        when a cached stage last replaced rows
+        corrected_at, corrected_dates    see `vault_scan_cached_corrections`
         rows                instead, for a source table without load dates
         change_feed         instead, for a stage that follows one (see change_feed.sql) #}
 {% macro vault_scan(table, stored) %}
@@ -23,10 +23,22 @@
             {% set source = vault_origin_source(table) if table.kind == 'stage' else vault_cache('sources').get(feed.stage) %}
             {% set scan = vault_scan_feed(feed, rows, progress, source if until is none else none, until) %}
             {% do scans.update({name: vault_with_changes(table, feed, stored, progress, scan)}) %}
-            {% do scans[name].update(corrected_at=vault_state(feed.stage).get('corrected_at')) if feed.hashed_from %}
+            {% do scans[name].update(vault_scan_cached_corrections(table, feed, progress, scan)) if feed.hashed_from %}
         {% endif %}
     {% endfor %}
     {{ return(scans) }}
+{% endmacro %}
+
+{#  When a cached stage last replaced rows. New columns give its rows new hashes, which hide the ones that it has
+    replaced since the table last read it. Their load dates are then taken from the withdrawn rows. #}
+{% macro vault_scan_cached_corrections(table, feed, progress, scan) %}
+    {% set at, seen = vault_state(feed.stage).get('corrected_at'), progress.get('corrected_at') %}
+    {% set is_hidden = at and at != seen and progress.slices and vault_remembers(table, feed) and not vault_can_recall(table, feed, progress, scan) %}
+    {% set dates = run_query(
+        'select distinct ' ~ vault_sql('micros', 'load_date') ~ ' from ' ~ vault_withdrawn_rows() ~ ' where table_name = ' ~ vault_text(feed.stage)
+        ~ " and reason <> 'rewind' and load_date is not null and withdrawn_at > " ~ vault_instant(seen or vault_start_of_time())
+    ).rows if is_hidden else [] %}
+    {{ return({'corrected_at': at, 'corrected_dates': dates | map('first') | map('int') | list}) }}
 {% endmacro %}
 
 {# Whether a stage that is not in this run would give rows of another hash recipe, or without an edit. #}

@@ -15,15 +15,17 @@
         {{ return({'rows': vault_ask_once(['select count(*) as row_count', 'from ' ~ rows ~ ' as delivered'], counted)[0][0] | int}) }}
     {% endif %}
     {% set known, summed, newest = vault_known_slices(feed, progress), vault_summed(feed), vault_cache('newest') %}
-    {% set scan = {'summed': summed, 'comparison': vault_comparison(progress.get('summed'), summed)} %}
+    {% set before = progress.get('summed') %}
+    {% set lacking = vault_unsummable(feed, before.columns) if before and before.hasher and summed.hasher else [] %}
+    {% set scan = {'summed': summed, 'comparison': vault_comparison(before, summed, lacking)} %}
     {% set change, delta = vault_delta_change(source, progress) if source else ['unknown', none] %}
-    {% if change == 'unchanged' and progress.get('summed') == summed %}
+    {% if change == 'unchanged' and before == summed %}
         {% do scan.update(slices={}, undated=progress.undated) %}
         {% for slice in known if slice.rows %}{% do scan.slices.update({slice.id: slice}) %}{% endfor %}
         {% do vault_note_row_counts(counted) %}
     {% else %}
         {% set job = {'known': known, 'until': newest.get(rows | string) if until is none else until, 'summed': [summed.columns] if summed.hasher else []} %}
-        {% do job.summed.append(progress.summed.columns) if job.summed and scan.comparison == 'former' %}
+        {% do job.summed.append(before.columns) if job.summed and scan.comparison == 'former' %}
         {% set skips_old_rows = change == 'appended' and job.summed and known and scan.comparison == 'same' %}
         {% do scan.update(vault_scan_appended(feed, rows, job, counted) if skips_old_rows else vault_scan_slices(feed, rows, job, counted)) %}
         {% for slice in scan.slices.values() if scan.comparison not in ('same', 'former') %}{% do slice.update(former=none) %}{% endfor %}

@@ -54,7 +54,7 @@
     {% endfor %}
     {% if meta.kind == 'stage' %}
         {# A cached stage reads its source, where rows have not yet been given the run's date. #}
-        {% do feeds.update({meta.feed: dict(meta, stage=name, origins=[meta.get('where')], date=meta.date if meta.has_load_date else none, source_date=none)}) %}
+        {% do feeds.update({meta.feed: dict(meta, stage=name, origins=[meta.get('where')], meanings=meta.get('stand_ins', {}), date=meta.date if meta.has_load_date else none, source_date=none)}) %}
     {% endif %}
     {% do table.update(
         name=name, relation=vault_relation(name), types=types, ids=ids, compared=compared, feeds=feeds,

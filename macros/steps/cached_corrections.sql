@@ -8,6 +8,16 @@
     {{ return([vault_short_hash(key), vault_short_hash(payload) if payload else '0']) }}
 {% endmacro %}
 
+{# Tells a source row from others, whatever has been edited since it was cached. #}
+{% macro vault_same_row_hash(table, load) %}
+    {% set read, values = load.feeds[table.feed], [[table.date, 'timestamp']] %}
+    {% for column in read.shared or vault_shared_columns(table, {}) %}{% do values.append([vault_name(column[0]), column[1]]) %}{% endfor %}
+    {% for name, stand_in in table.get('stand_ins', {}).items() if name in load.former_columns %}
+        {% do values.append([vault_case([['not ' ~ vault_within(table.date, read.old), vault_name(name)]]) if read.old else vault_name(name), stand_in[0]]) %}
+    {% endfor %}
+    {{ return(vault_short_hash(values)) }}
+{% endmacro %}
+
 {% macro vault_rival_name(rivalry) %}
     {{ return("concat_ws(', ', " ~ vault_each('cast({} as string)', rivalry.named_by, ', ') ~ ')') }}
 {% endmacro %}
@@ -15,7 +25,7 @@
 {% macro default__vault_step_corrections(table, load, rows) %}
     {% if load.corrects %}
         {% set read, rivalries = load.feeds[table.feed], table.rivalries | list %}
-        {% set source_hash = vault_source_row_hash(table, read.shared or table.summed) %}
+        {% set source_hash = vault_same_row_hash(table, load) %}
         {% set is_good, rule = 'bad_row is null' if table.quarantines else 'true', read.on_correction %}
         {% set gone = 'former_rows where not _is_taken_again and' if load.rekeys else 'stored anti join delivered_once using (row_hash) where' %}
         {% do rivalries.append({'key': [], 'payload': [], 'where': 'true', 'named_by': rivalries[0].named_by, 'has_two_readings': true}) if table.is_snapshot %}

@@ -22,7 +22,9 @@
 
 {% macro vault_rekeyed_rows(table) %}
     {% set typed = ['row_hash', table.date, table.record_source] + ([table.is_deleted] if table.has_deletes else []) + table.inputs | list %}
-    {% set typed = vault_select(typed + (['_vault_misfit', '_vault_source_row'] if table.quarantines else []), vault_stored_stage_values(table)) %}
+    {% set values, copies = vault_stored_stage_values(table), vault_copies_of(table.name) %}
+    {% for name in copies %}{% do values.update({name: 'null'}) %}{% endfor %}
+    {% set typed = vault_select(typed + (['_vault_misfit', '_vault_source_row'] if table.quarantines else []) + copies, values) %}
     {{ return(vault_replace_cte(vault_model_sql(), 'typed', 'select ' ~ typed ~ '\n    from ' ~ table.relation).rsplit('\nselect\n', 1) | join('\nselect\n    row_hash,\n')) }}
 {% endmacro %}
 
@@ -92,7 +94,7 @@ former_rows as (
         (row_hash in (select {{ vault_stage_row_hash(table, load.former_columns) }} from unread)
         {% if read.shared %}
         -- An edit of a derived column changes a row's hash, but the source's own columns show that it is the same row.
-        or {{ vault_source_row_hash(table, read.shared) }} in (select {{ vault_source_row_hash(table, read.shared) }} from unread)
+        or {{ vault_same_row_hash(table, load) }} in (select {{ vault_same_row_hash(table, load) }} from unread)
         {% endif %}
         ){{ ' and ' ~ table.date ~ ' >= ' ~ vault_instant(load.retakes_from) if load.retakes_from is not none }} as _is_taken_again
     from stored

@@ -74,8 +74,10 @@ CASES = {
     "upserts leave no gap": (UPSERTED, [{1: "a1", 3: "b1"}], {"source": {2: "a2", 4: "b2"}}, {"lost_until": None, "guards_order": True}),
     "and a hub does not read their old days": (HUB | {"feed": {"is_upserted": True}}, [{1: "a1 b1"}], {"source": {1: "a1", 2: "b2"}}, {"reads": [[2, 2]]}),
     "a date far ahead stops it": (HUB, [], {"source": {108: 1}}, {"refusal": "more than a week"}),
-    "a wider type reads all again": (HUB, [{1: 1}], {"source": {1: 1}, "edit": {"feed": {"summed": [["id", "bigint"]]}}}, {"reads": [[1, 1]]}),
-    "an added source column does not": (HUB, [{1: 1}], {"source": {1: 1}, "edit": {"feed": {"summed": [["id", "string"], ["city", "string"]]}}}, {"action": "skip"}),
+    "a column that the source has dropped reads all again": (HUB, [{1: 1}], {"source": {1: 1}, "edit": {"feed": {"dropped": True}}}, {"reads": [[1, 1]]}),
+    "and asks about rows from before an edit": (SATELLITE, [{1: "a1"}], {"source": {1: "a1"}, "edit": {"feed": EDITED["feed"] | {"dropped": True}}}, {"refusal": "has not corrected any"}),
+    "so does a snapshot that has changed meanwhile": (SNAPSHOTS, [{1: "a1"}], {"source": {1: "b1 c1"}, "edit": {"feed": SNAPSHOTS["feed"] | {"dropped": True}}}, {"refusal": "nothing shows how"}),
+    "an added source column reads nothing again": (HUB, [{1: 1}], {"source": {1: 1}, "edit": {"feed": {"summed": [["id", "string"], ["city", "string"]]}}}, {"action": "skip"}),
     "rows that were read before an edit are old": (SATELLITE, [{1: "a1", 3: "a1"}], {"source": {1: "a1", 2: "a2", 3: "a1 b1"}, "edit": EDITED}, {"old": [[1, 1]], "old_unless_gained": [[3, 3]]}),
     "and a table that has lost some asks": (SATELLITE, [{1: "a1"}], {"source": {1: "a1"}, "edit": EDITED, "trusted": False}, {"refusal": "vaultdbt backfill erp.t"}),
     "an added column counts from the next day": (SATELLITE, [{1: 1, 2: 1}], {"source": {3: 1}, "edit": WITH_CITY}, {"blanked": {"city": [[START, 2 * DAY]]}}),
@@ -103,9 +105,9 @@ def scan(feed, progress, source, undated, read):
         if isinstance(rows, int):  # too many to list: the first ones stay
             had = next((s.get("remembered", [0])[0] for s in progress.get("slices", []) if s["from"] == at), 0)
             changes[str(at)] |= {"remembered": [had, had], "gained": [max(0, rows - had)] * 2, "missing": rows < had}
-    comparison = macros.vault_comparison(progress.get("summed"), summed)
+    comparison = macros.vault_comparison(progress.get("summed"), summed, feed.get("dropped"))
     found = {"slices": slices, "undated": undated, "summed": summed, "comparison": comparison}
-    return found | {"changes": changes if "moments" in progress else {}}
+    return found | {"changes": changes if "moments" in progress and comparison != "reread" else {}}
 
 
 def decide(table, stored, read, source, edit=None, trusted=True, undated=0, **named):

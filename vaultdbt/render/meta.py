@@ -96,7 +96,7 @@ class Describer:
             "is_grouped_by_clock": isinstance(stage.snapshot_by, str),
             "marks_sets": stage.marks_sets,
             "is_steady": source_changes.is_steady(stage),
-            "summed": source_changes.summed_columns(stage, self.naming.is_deleted),
+            "summed": source_changes.summed_columns(stage),
             "lenient": source_changes.lenient_copies(stage),
             "on_correction": stage.on_correction,
             "has_deletes": stage.has_deletes,
@@ -117,6 +117,7 @@ class Describer:
         return {
             "steps": ["delivered_once", "former_rows", "corrections", "copied"],
             "rivalries": self.rivalries[stage.name],
+            "stand_ins": source_changes.stand_ins(stage, self.naming.is_deleted),
             "where": stage.where,
             "loaded_at": stage.loaded_at and not stage.loaded_at.sql and stage.loaded_at.source_name,
             "inputs": [found.name for found in stage.inputs],

@@ -13,25 +13,33 @@ _MEANINGS = {
 }
 
 
-def summed_columns(stage: Stage, is_deleted: str) -> list[list[str]]:
-    """The stage columns in a row's checksum, as [name, type] and any SQL.
+def summed_columns(stage: Stage) -> list[list[str]]:
+    """The columns in a row's checksum, as [name, type], and the source's own name for it where that is another.
 
-    A computed column stays out if the source columns behind it are in, so that an edit of its SQL is no correction.
-    It also stays out if it can change by itself.
+    A computed column stays out, so that an edit of its SQL is no correction. The source columns behind it are in.
+    Those that the model does not declare have the type `any`.
     """
-    declared = {column.source_name.lower() for column in stage.inputs if not column.sql}
-
-    def reads_more(sql: str) -> bool:
-        needs = dependencies_of(sql)
-        return not needs.can_move and not needs.columns <= declared
-
-    summed = [[column.name, column.type] for column in stage.inputs if not column.sql]
-    summed += [
-        [column.name, column.type, column.sql] for column in stage.inputs if column.sql and reads_more(column.sql)
+    summed = [
+        [column.name, column.type, *([column.source_name] if column.source_name.lower() != column.name else [])]
+        for column in stage.inputs
+        if not column.sql
     ]
-    if stage.deleted_when and reads_more(stage.deleted_when):
-        summed.append([is_deleted, "boolean", stage.deleted_when])
+    computed = [*(column.sql for column in stage.inputs), stage.deleted_when]
+    summed += [[name, "any"] for name in sorted({name for sql in computed for name in _undeclared(stage, sql)})]
     return summed + ([["source_row", "string"]] if stage.errors else [])
+
+
+def stand_ins(stage: Stage, is_deleted: str) -> dict[str, list[str]]:
+    """A cached stage does not store undeclared columns, so it compares these computed ones: {name: [type, SQL]}."""
+    computed = [(c.name, c.type, c.sql) for c in stage.inputs] + [(is_deleted, "boolean", stage.deleted_when)]
+    return {name: [type_, sql] for name, type_, sql in computed if sql and _undeclared(stage, sql)}
+
+
+def _undeclared(stage: Stage, sql: str | None) -> frozenset[str]:
+    """The undeclared source columns in an expression, unless its value can change by itself."""
+    if not sql or dependencies_of(sql).can_move:
+        return frozenset()
+    return dependencies_of(sql).columns - {column.source_name.lower() for column in stage.inputs}
 
 
 def meanings(vault: Vault, table: Loaded, stage: Stage) -> dict[str, Any]:
@@ -48,7 +56,7 @@ def meanings(vault: Vault, table: Loaded, stage: Stage) -> dict[str, Any]:
 
 
 def lenient_copies(stage: Stage) -> dict[str, str]:
-    """Each column whose conversion can fail, with the name of the copy that it then has. See `vault_lenient_copies`."""
+    """Each column whose conversion can fail, with the name of the copy that it then has. See `vault_copies`."""
     if stage.cached or stage.errors or is_append_only(stage):  # these convert all, convert leniently, or sum nothing
         return {}
     return {c.name: f"_vault_lenient_{n}" for n, c in enumerate(stage.inputs, 1) if c.type != "string"}
