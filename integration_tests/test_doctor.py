@@ -77,6 +77,7 @@ def test_each_way_in_which_a_source_can_drift_is_named(project):
     assert renamed in problems["erp.renamed"] and "erp.retyped cannot be read" in problems["erp.retyped"]
     assert {row["feed"] for row in status if row["state"] == "up to date"} == {"erp.Sound", "erp.queried"}
 
+    assert renamed in project.dbt("run", "--select", "sat_customer", may_fail=True).failures["sat_customer"]
     failures = project.dbt("run", may_fail=True).failures
     assert renamed in failures["stg_erp_renamed"] and gone in failures["stg_erp_gone"]
     if project.engine.name == "spark":

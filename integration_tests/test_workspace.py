@@ -104,15 +104,22 @@ def test_a_load_outlasts_an_optimize_and_automatic_clustering(project):
     # The same script, around an insert that is slow enough for an OPTIMIZE to take its files away.
     (written,) = (project.folder / "target" / "run").rglob("sat_person.sql")
     (script,) = [sql for sql, _ in wire.log if sql.startswith("begin") and written.read_text() in sql]
-    table = project.table("sat_person")
-    pause = "reflect('java.lang.Thread', 'sleep', 3000L) is not null"
-    slow = f"insert into {table} select * except (name), 'Cy' from {table} where if(name = 'Bo', {pause}, false)"
-    with ThreadPoolExecutor(1) as pool:
-        sent = pool.submit(project.engine.run, script.replace(written.read_text(), slow))
-        time.sleep(1)
-        project.sql("optimize $sat_person")
-        sent.result()
-    assert names(project) == ["Ann", "Anne", "Bo", "Cy"]
+    table = project.table("busy")
+    project.sql("create table $busy (attempt string)")
+    for pause in (2, 10, 40):  # longer if the machine is too busy for them to overlap
+        for attempt in ("waits", "other"):
+            project.sql(f"insert into $busy values ('{attempt} {pause}')")
+        sleep = f"reflect('java.lang.Thread', 'sleep', {pause}000L) is not null"
+        slow = f"insert into {table} select 'first' from {table} where if(attempt = 'waits {pause}', {sleep}, false)"
+        retry = f"insert into {table} values ('again')"
+        with ThreadPoolExecutor(1) as pool:
+            sent = pool.submit(project.engine.run, script.replace(written.read_text(), "{}").format(retry, slow))
+            time.sleep(pause / 4)
+            project.sql("optimize $busy")
+            sent.result()
+        if project.sql("select * from $busy where attempt = 'again'"):
+            return
+    pytest.fail("the handler never ran")
 
 
 def test_arrays_keep_their_nulls_and_digits(project):

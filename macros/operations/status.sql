@@ -30,14 +30,6 @@
     {% do vault_show(records, as_json, 'The model has no feeds.') %}
 {% endmacro %}
 
-{# Why a stage that has been built cannot read its table any more, or none. #}
-{% macro vault_feed_problem(name) %}
-    {% set origin = vault_origin_node(name) %}
-    {% if not origin or not vault_existing(name) or vault_source_is_hidden(vault_node(name)) %}{{ return(none) }}{% endif %}
-    {% set problem = vault_check_source(vault_meta(name), vault_node_relation(origin)).problem %}
-    {{ return(problem | join(' ') if problem else none) }}
-{% endmacro %}
-
 {# Fails if `vault_status` would fail on this stage. #}
 {% macro vault_try_feed(name) %}
     {% do vault_scan_feed(vault_feed(name), vault_relation(name), {}) if not vault_feed_problem(name) and vault_meta(name).date and vault_existing(name) %}

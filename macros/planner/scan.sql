@@ -17,6 +17,7 @@
         {% elif table.follows_change_feed and vault_on_databricks() %}
             {% do scans.update({name: {'change_feed': vault_scan_change_feed(table, stored, progress)}}) %}
         {% else %}
+            {% do vault_require_source(feed) %}
             {# Run apart from its link, a satellite stops where the link did, or a busy source would keep it waiting for ever. #}
             {% set link_newest = vault_progress(table.link.table, name).get('newest') if vault_link_ran_apart(table) else none %}
             {% set until = none if link_newest is none else vault_latest([link_newest, progress.get('newest')]) %}

@@ -38,6 +38,22 @@
     {{ return({'problem': vault_missing_columns(stage, found), 'columns': found}) }}
 {% endmacro %}
 
+{# Why a stage that has been built cannot read its table any more, or none. #}
+{% macro vault_feed_problem(name) %}
+    {% set origin = vault_origin_node(name) %}
+    {% if not origin or not vault_existing(name) or vault_source_is_hidden(vault_node(name)) %}{{ return(none) }}{% endif %}
+    {% set problem = vault_check_source(vault_meta(name), vault_node_relation(origin)).problem %}
+    {{ return(problem | join(' ') if problem else none) }}
+{% endmacro %}
+
+{# A virtual stage that is not in this run has not looked at its source. #}
+{% macro vault_require_source(feed) %}
+    {% if feed.inputs or not vault_is_building() or vault_node(feed.stage).unique_id in selected_resources %}{{ return(none) }}{% endif %}
+    {% set sound = vault_cache('sound_sources') %}
+    {% set problem = none if feed.stage in sound else vault_feed_problem(feed.stage) %}
+    {% do vault_fail(problem) if problem else sound.update({feed.stage: true}) %}
+{% endmacro %}
+
 {% macro vault_missing_table(stage, relation) %}
     {% if vault_on_databricks() and vault_find(relation) %}{{ return(none) }}{% endif %}
     {% set listings, name = vault_cache('source_tables'), relation.identifier | lower %}
