@@ -94,7 +94,7 @@ def test_each_way_in_which_a_source_can_drift_is_named(project):
     project.sql("alter table $gone_2026 rename to gone")
     project.define(model)
     project.deliver("renamed", [["C1", day(2), "Anne"]])
-    project.dbt("run")
+    project.dbt("run", vault_accept_gaps="erp.renamed")  # old rows cannot be compared under the new name
     assert project.sql("select name from $sat_customer where name > '' order by load_date") == [("Ann",), ("Anne",)]
 
 

@@ -15,7 +15,7 @@ from vaultdbt.changes.lock import LOCK_FILE, lock_of, read_lock
 from vaultdbt.changes.plan import plan
 from vaultdbt.model.decode import keys_of
 from vaultdbt.model.read import read_model
-from vaultdbt.model.spec import Model
+from vaultdbt.model.spec import Age, Freshness, Model
 from vaultdbt.problems import ModelError, Problems
 from vaultdbt.resolve import load_vault, resolve
 
@@ -40,7 +40,9 @@ def keys_under(hint):
     if not is_dataclass(hint):
         return {key for inner in get_args(hint) for key in keys_under(inner)}
     keys = {name: inner for name, (_, inner) in keys_of(hint).items()}
-    own = {name for name, inner in keys.items() if not is_dataclass(inner)}
+    own = {
+        name for name, inner in keys.items() if not is_dataclass(inner) and inner not in (Freshness | None, Age | None)
+    }
     return own | {f"{name}.{key}" for name, inner in keys.items() for key in keys_under(inner)}
 
 

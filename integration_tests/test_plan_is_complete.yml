@@ -14,7 +14,6 @@ model:
       freshness: {warn_after: {count: 1, period: day}, error_after: {count: 2, period: day}}
       tables:
         customers:
-          freshness: {warn_after: {count: 1, period: day}, error_after: {count: 2, period: day}}
           columns: {id: string, name: {type: string}, city: string, since: date, score: int, op: string, origin: string, loaded: timestamp}
           derived:
             shout: {sql: upper(name), type: string}
@@ -44,6 +43,7 @@ model:
           sequence_by: step
           links: [reports]
         countries:
+          freshness: {warn_after: {count: 1, period: day}, error_after: {count: 2, period: day}}
           columns: {code: string, label: string, short: string, loaded: timestamp}
           keys: {country: code}
           loaded_at: loaded
@@ -250,12 +250,9 @@ edits:
   - sources.erp.meta: {owner: sales}
   - sources.erp.loader_is_exempt: true
   - sources.erp.tables.leads: {columns: {id: string}, keys: {customer: id}}
-  - sources.erp.freshness: {warn_after: {count: 9, period: hour}}
-  - sources.erp.freshness.filter: city <> 'Rome'
-  - sources.erp.freshness.warn_after: {count: 9, period: hour}
+  - sources.erp.freshness.filter: loaded is not null
   - sources.erp.freshness.warn_after.count: 5
   - sources.erp.freshness.warn_after.period: hour
-  - sources.erp.freshness.error_after: {count: 9, period: hour}
   - sources.erp.freshness.error_after.count: 5
   - sources.erp.freshness.error_after.period: hour
   - sources.erp.catalog: other
@@ -270,14 +267,11 @@ edits:
   - sources.erp.tables.customers.meta: {owner: sales}
   - sources.erp.tables.customers.data_tests: [{not_null: {arguments: {column_name: record_source}}}]
   - sources.erp.tables.customers.loader_is_exempt: true
-  - sources.erp.tables.customers.freshness: {warn_after: {count: 9, period: hour}}
-  - sources.erp.tables.customers.freshness.filter: city <> 'Rome'
-  - sources.erp.tables.customers.freshness.warn_after: {count: 9, period: hour}
-  - sources.erp.tables.customers.freshness.warn_after.count: 5
-  - sources.erp.tables.customers.freshness.warn_after.period: hour
-  - sources.erp.tables.customers.freshness.error_after: {count: 9, period: hour}
-  - sources.erp.tables.customers.freshness.error_after.count: 5
-  - sources.erp.tables.customers.freshness.error_after.period: hour
+  - sources.erp.tables.countries.freshness.filter: loaded is not null
+  - sources.erp.tables.countries.freshness.warn_after.count: 5
+  - sources.erp.tables.countries.freshness.warn_after.period: hour
+  - sources.erp.tables.countries.freshness.error_after.count: 5
+  - sources.erp.tables.countries.freshness.error_after.period: hour
   - sources.erp.tables.customers.group: core
   - sources.erp.tables.customers.config.alias: other
   - sources.erp.tables.orders.config.alias: other

@@ -27,7 +27,7 @@ def check_masks(warehouse: Warehouse, vault: Vault) -> Iterator[Finding]:
 
 
 def _on_sources(warehouse: Warehouse, vault: Vault) -> Iterator[Finding]:
-    relations = {}
+    relations: dict[str, Any] = {}
     for stage in vault.tables.values():
         if isinstance(stage, Stage):
             found = warehouse.call("vault_doctor_source_protections", name=stage.name)
