@@ -7,7 +7,8 @@ import pytest
 from dbt.adapters.base import BaseAdapter
 
 from integration_tests import shop
-from integration_tests.harness.project import day
+from integration_tests.harness.dying import dying_when
+from integration_tests.harness.project import day, read_yaml
 
 STAFF = """
 hubs: {person: {key: person_no}}
@@ -32,6 +33,21 @@ sources:
         loaded_at: loaded
         columns: {a: string, b: string, loaded: timestamp}
         keys: {pair: [a, b]}
+"""
+ORDERS = """
+hubs: {order: {key: order_no}, customer: {key: customer_no}}
+links: {buyer: {hubs: [order, customer], driving_key: order}}
+bridges:
+  buyers: {anchor: order, path: [buyer]}
+sources:
+  erp:
+    tables:
+      orders:
+        loaded_at: loaded
+        columns: {order_no: string, customer_no: string, status: string, loaded: timestamp}
+        keys: {order: order_no, customer: customer_no}
+        links: [buyer]
+        satellites: {order: {parent: order, columns: [status]}}
 """
 
 
@@ -91,3 +107,81 @@ def test_a_large_project_lists_its_schema_instead_of_searching_it_for_each_model
         ("open",),
         ("paid",),
     ]
+
+
+def load_orders(project, number, orders, *arguments, **options):
+    """Each order is a text of three letters: its key, its customer and its status."""
+    project.deliver("orders", [[*order, day(number)] for order in orders.split()])
+    return project.dbt("run", *arguments, vault_shortcuts="always", **options)
+
+
+def stored(project):
+    """The versions, the relationships and the bridge, each row as a short text."""
+    keys = "join $hub_order o using (order_hk) join $hub_customer c using (customer_hk) where order_no <> ''"
+    queries = (
+        "select order_no || status || day(s.load_date) from $sat_order s join $hub_order using (order_hk) where order_no <> ''",
+        f"select order_no || customer_no from $link_buyer {keys}",
+        f"select order_no || customer_no from $bridge_buyers {keys}",
+    )
+    return [" ".join(sorted(text for (text,) in project.sql(query))) for query in queries]
+
+
+def test_a_first_load_is_not_sorted_and_later_ones_skip_old_rows(project):
+    project.define(ORDERS)
+    load_orders(project, 1, "AXo BXo")
+    assert "over (" not in sent(project, "hub_order") + sent(project, "link_buyer") + sent(project, "sat_order")
+    load_orders(project, 2, "CXo DYo", "--exclude", "hub_order")
+    project.dbt("run", vault_shortcuts=False)
+    load_orders(project, 3, "CXo DXp EYo")
+    for name in ("hub_order", "link_buyer", "sat_order", "sat_buyer_effectivity"):
+        assert "load_date >= timestamp '2026-01-02" in sent(project, name), name
+    assert "order_no >= 'C' and order_no <= 'E'" in sent(project, "hub_order")
+    assert "stands in" in sent(project, "bridge_buyers")
+    assert stored(project) == ["Ao1 Bo1 Co2 Do2 Dp3 Eo3", "AX BX CX DX DY EY", "AX BX CX DX EY"]
+    load_orders(project, 4, "AXo DYp")  # an old key, and a relationship that opens again
+    assert stored(project) == ["Ao1 Bo1 Co2 Do2 Dp3 Eo3", "AX BX CX DX DY EY", "AX BX CX DY EY"]
+
+
+@pytest.mark.engines("duckdb")
+@pytest.mark.parametrize("mishap", ["rebuilt", "left out"])
+def test_a_hub_that_is_younger_than_its_children_bounds_nothing(project, mishap):
+    project.define(ORDERS)
+    load_orders(project, 1, "AXo")
+    load_orders(project, 2, "BXo", *(["--exclude", "hub_order"] if mishap == "left out" else []))
+    project.sql("delete from $orders where order_no = 'B'")
+    if mishap == "rebuilt":
+        project.sql("drop table $hub_order")
+    load_orders(project, 3, "CXo")
+    load_orders(project, 4, "BXo")
+    load_orders(project, 5, "BXo DXo")
+    assert stored(project) == ["Ao1 Bo2 Co3 Do5", "AX BX CX DX", "AX BX CX DX"]
+
+
+@pytest.mark.engines("duckdb", "spark")
+def test_keys_that_come_after_the_survey_stop_the_write(project):
+    def repeats(node, sql):
+        if node == "hub_order" and sql.lstrip().startswith("insert into") and "surveyed" in sql:
+            project.sql("update $orders set order_no = 'A'")
+
+    project.define(ORDERS)
+    with dying_when(repeats):
+        failures = load_orders(project, 1, "AXo BXo", "--select", "+hub_order", may_fail=True).failures
+    assert "has changed while it was being loaded" in failures["hub_order"]
+    load_orders(project, 1, "", "--select", "+hub_order")
+    assert project.sql("select order_no from $hub_order where order_no <> ''") == [("A",)]
+
+
+def test_a_wide_snapshot_puts_only_its_changed_keys_on_the_timeline_and_is_still_guarded(project):
+    model = read_yaml(ORDERS)
+    wide, table = {f"column_{n}": "string" for n in range(40)}, model["sources"]["erp"]["tables"]["orders"]
+    table.update(delivery="snapshot", keys={"order": "order_no"}, links=[], columns=table["columns"] | wide)
+    table["satellites"]["order"]["columns"] += wide
+    project.define({"hubs": {"order": {"key": "order_no"}}, "sources": model["sources"]})
+    keys = [chr(0x4E00 + number) for number in range(120)]
+    load_orders(project, 1, " ".join(f"{key}Xo" for key in keys))
+    failures = load_orders(project, 2, f"{keys[0]}Xo {keys[1]}Xp AXo", may_fail=True).failures
+    assert "would end 118 of 120 open keys" in failures["sat_order"]
+    load_orders(project, 2, " ".join(f"{key}Xo" for key in keys[3:]))
+    assert "changed_keys" in sent(project, "sat_order")
+    later = "select order_no, status from $sat_order s join $hub_order using (order_hk) where day(s.load_date) = 2"
+    assert sorted(project.sql(later)) == [("A", "o"), (keys[1], "p"), (keys[2], None)]

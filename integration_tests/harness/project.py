@@ -33,6 +33,7 @@ class Project:
         self.schema = f"vaultdbt_test_{uuid.uuid4().hex[:8]}"
         self.source_columns = {}
         self.manifests = None  # a dict makes it parse once for each model, for a test that edits no other file
+        self.variables = {}  # for every run
         scaffold(folder, example)
         profile = {"target": "test", "outputs": {"test": engine.output(self.schema)}}
         (folder / "profiles.yml").write_text(json.dumps({read_dbt_project(folder).name: profile}))
@@ -87,7 +88,7 @@ class Project:
 
     def dbt(self, *arguments, may_fail=False, **variables):
         options = ["--project-dir", str(self.folder), "--profiles-dir", str(self.folder)]
-        options += ["--vars", json.dumps(variables)] if variables else []
+        options += ["--vars", json.dumps(self.variables | variables)] if self.variables or variables else []
         if self.engine.program:
             run = run_program(self.engine, [*arguments, *options])
         else:

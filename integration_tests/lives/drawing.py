@@ -21,7 +21,7 @@ class Act(NamedTuple):
 
 
 class Step(NamedTuple):
-    upheaval: str  # of every source table, before the keys' own acts
+    upheaval: str  # of every source table, before the keys' own acts; if `calm`, only young keys get a new row
     mishap: str  # of the first run after them
     number: int  # which statement, table or day that concerns
     operation: str = "none"  # by the vault's owner, once the step's rows are loaded
@@ -38,7 +38,7 @@ _ACTS = st.builds(
 )
 _STEPS = st.builds(
     Step,
-    upheaval=st.sampled_from(["none", "none", "purge", "cut", "empty", "re-create"]),
+    upheaval=st.sampled_from(["none", "calm", "calm", "purge", "cut", "empty", "re-create"]),
     mishap=st.sampled_from(["none", "none", "partial", "killed", "killed at the end", "emptied meanwhile", "dry"]),
     number=st.integers(0, 99),
     operation=st.sampled_from(["edit"] * 4 + OPERATIONS),

@@ -5,10 +5,9 @@ import re
 
 from integration_tests.harness.project import day
 from integration_tests.lives.playing import Life
-from integration_tests.lives.sources import SETS
 
-# A set that gains a member is made again whole, so the reference model would need an edition for each row.
-_UNEDITED = (*SETS, "driven", "queried")
+# The first two keep a set's earlier members as they were, so the reference model would need an edition for each row.
+_UNEDITED = ("cached_sets", "parts", "driven", "queried")
 
 
 class OperatedLife(Life):
@@ -16,7 +15,7 @@ class OperatedLife(Life):
         super().__init__(project, only)
         self.tables, self.erased = self.model["sources"]["feed"]["tables"], set()
         self.overruled = {}  # by feed, the first day to which the next load applies today's model
-        if "cached_snapshot" in self.tables:  # a new column would hide which keys a replaced snapshot has lost
+        if "cached_snapshot" in self.tables:  # a new column would give its cached rows another edition
             self.tables["cached_snapshot"]["derived"] = {"edited": {"sql": "value", "type": "int"}}
             project.define(self.model)
         self.is_unsure = False  # the ledger or a table was replaced since the last load
@@ -42,17 +41,22 @@ class OperatedLife(Life):
                     satellite["columns"]["value"] = "edited"
                 if name == "paid":
                     table["links"]["paid"]["payload"] = {"value": "edited"}
+            if table.get("stage") != "cached":  # an unused column leaves the model, and comes back
+                table["columns"] = {
+                    column: type_
+                    for column, type_ in self.project.source_columns[name].items()
+                    if column != "noise" or self.counts["edit"] % 2 == 0
+                }
             table["record_source"] = f"{name} {self.counts['edit']}"
         self.project.define(self.model)
 
-    def restore_sources(self):
+    def restore_sources(self, *only):
         """As the messages advise. Nothing keeps the earlier rows of an upserted table."""
         for name, source in self.sources.items():
-            source.restore() if name != "upserted" else None
+            source.restore() if name != "upserted" and name in (only or self.sources) else None
         self.write()
 
     def backfill(self, first_day):
-        self.restore_sources()
         for name in self.sources:
             self.mark_backfill(name, first_day)
 
@@ -62,14 +66,18 @@ class OperatedLife(Life):
         self.overruled[name] = min(first_day, self.overruled.get(name, first_day))
 
     def rewind(self, number):
-        self.restore_sources()
+        """A table that keeps only each key's latest row needs the earlier ones from its source."""
+        self.restore_sources("plain", "queried")
         self.run()
         for name, source in self.sources.items():
             if name != "upserted":
                 dates = ("--from", str(day(number).date()), "--until", str(day(number).date()))
                 while (refused := self.command("rewind", f"feed.{name}", *dates, may_fail=True)).exit_code:
-                    assert "vaultdbt backfill" in refused.output and self.counts["asked"] < 99, refused.output
+                    assert self.counts["asked"] + self.counts["restored"] < 99, refused.output
+                    if "Restore them" in refused.output and source.shown == source.once_read():
+                        dates += ("--vars", "{vault_accept_gaps: true}")
                     self.follow(name, refused.output, {})
+                    self.write()
                     self.run()
                 first = dict(sorted(self.seen[name], reverse=True))
                 source.rewind(number)
@@ -87,7 +95,7 @@ class OperatedLife(Life):
             self.erased.add(key)
 
     def rehash(self, _):
-        """With two renames, all in one deployment, and then a run that leaves out the stages."""
+        """With two renames, all in one deployment, and a run that leaves out the stages. One satellite misses it."""
         self.restore_sources()  # a rehash forgets which rows the source has lost
         self.run()
         satellites = self.tables["plain"]["satellites"]
@@ -97,9 +105,13 @@ class OperatedLife(Life):
             self.project.define(self.model)
         recipes = [{"algorithm": "sha256"}, {"algorithm": "md5", "storage": "text"}, {"algorithm": "sha1"}]
         self.model["settings"] = {"hashing": recipes[self.counts["rehash"] % 3]}
+        away = satellites.pop("plain"), self.model.pop("pits")
         self.project.define(self.model, "--rehash")
         self.project.cli("rehash", str(self.project.folder))
-        self.project.dbt("run", "--select", "hub_item", "sat_plain", vault_reread=True)
+        satellites["plain"], self.model["pits"] = away
+        self.project.define(self.model)
+        self.is_unsure = True
+        self.project.dbt("run", "--select", "hub_item", f"sat_{self.latest}", vault_reread=True)
 
     def lose_ledger(self, _):
         self.restore_sources()
@@ -132,13 +144,18 @@ class OperatedLife(Life):
         self.overruled, self.is_unsure = {}, False
 
     def follow(self, model, message, variables):
+        # Other source columns, or other hashes, make a table forget the single rows that its source has lost.
+        has_forgotten, source = self.counts["edit"] or self.counts["rehash"], self.sources[self.feed_of(model)]
         if backfill := re.search(r'vaultdbt backfill feed.(\w+) --from "2026-01-(\d+)', message):
             self.restore_sources()
             self.mark_backfill(backfill[1], int(backfill[2]))
             self.counts["asked"] += 1
         elif self.is_unsure and "vault_rehash" in message:
             self.project.cli("rehash", str(self.project.folder))
-        elif (self.is_unsure or (self.counts["rehash"] and "upserted" in model)) and "vault_reread" in message:
+        elif has_forgotten and "Restore them" in message and source.shown == source.once_read():
+            variables["vault_accept_gaps"] = True
+        elif (self.is_unsure or has_forgotten) and "vault_reread" in message:
+            self.restore_sources(source.name)
             for name in ("vault_accept_corrections", "vault_reread"):
                 variables.setdefault(name, []).append(f"feed.{self.feed_of(model)}")
             self.overruled[self.feed_of(model)] = 1

@@ -53,9 +53,14 @@ class Life:
     def play(self, lives, schedule):
         for today, step in enumerate(schedule, 1):
             for source in self.sources.values():
-                source.upheave(step.upheaval, max(1, today - 1 - step.number % 3))
+                last_day = max(1, today - 1 - step.number % 3)
+                source.upheave(step.upheaval, last_day)
+                old = {key for seen in self.seen.values() for key, number in seen if number < last_day}
                 for number, life in enumerate(lives):
-                    source.act(f"K{number}", life[today - 1], today)
+                    if step.upheaval != "calm":
+                        source.act(f"K{number}", life[today - 1], today)
+                    elif f"K{number}" not in old and life[today - 1].kind != "rest":
+                        source.act(f"K{number}", life[today - 1]._replace(kind="append"), today)
             self.counts.update([step.upheaval, step.mishap])
             self.write(re_create=step.upheaval == "re-create")
             self.suffer(step)

@@ -47,8 +47,9 @@ def deliver(project, tables, arrived):
         arrived.setdefault(table, []).extend(rows)
 
 
-@pytest.mark.parametrize("schedule", [in_parts, shuffled])
-def test_the_vault_agrees_with_the_reference_model(project, schedule, request):
+@pytest.mark.parametrize(("schedule", "shortcuts"), [(in_parts, "always"), (shuffled, False)])
+def test_the_vault_agrees_with_the_reference_model(project, schedule, shortcuts, request):
+    project.variables["vault_shortcuts"] = shortcuts
     on_spark = project.engine.name != "duckdb"
     if on_spark and schedule is in_parts:
         pytest.skip("the shuffled schedule takes both the routine and the late path, and Spark is slow")

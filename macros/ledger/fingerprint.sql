@@ -9,9 +9,9 @@
     )[0][0] | int) }}
 {% endmacro %}
 
-{# The row count and checksum after a write. Notes in `state` how they were taken. #}
-{% macro vault_take_fingerprint(table, stored, state, rewritten_from) %}
-    {% set rows, before, columns = vault_count(table.relation), state.get('summed'), [] %}
+{# The row count and checksum after a write. Notes in `state` how they were taken. `inserted` is what the engine has reported, or none. #}
+{% macro vault_take_fingerprint(table, stored, state, rewritten_from, inserted) %}
+    {% set rows, before, columns = vault_count(table.relation) if inserted is none else stored.rows + inserted, state.get('summed'), [] %}
     {% set most_rows = [state.get('most_rows', 0), stored.rows] | max if stored.relation else 0 %}
     {% set starts = [rewritten_from, before['from'] if before else none, none if stored.trusted else vault_start_of_time()] | reject('none') | list %}
     {% for column, type in table.types.items() if column in state.get('columns', []) and column not in table.personal and not vault_is_nested(type) %}

@@ -26,8 +26,10 @@
         stamp         of a stage, the model that it was built from. A virtual stage has nothing else.
         columns, date, shape, key_stamp, is_clustered    what the table was last given: see materializations/shape.sql
         most_rows, summed                see fingerprint.sql
+        reset_at      when the table was last repaired, or found to be other than the ledger knew it
+        within_hubs, last_bound, survey_pause    see shortcuts/hub_bounds.sql
         born, writes                     see writes.sql
-        definition, inputs, first, last  of a PIT, bridge or hierarchy: see planner/snapshots.sql #}
+        definition, inputs, first, last  of a PIT, bridge or hierarchy: see planner/snapshots.sql, and shortcuts/open_links.sql #}
 
 {% macro vault_ledger_format() %}
     {{ return(2) }}
@@ -38,21 +40,23 @@
     {% set cache = vault_cache('ledger') %}
     {% if 'entries' not in cache %}
         {% set entries, rows = {}, run_query(vault_with_sample_hashes(
-            'select table_name, state, version, row_count, checksum, ' ~ vault_sql('micros', 'written_at') ~ ' as micros, count(*) over () as entries from '
-            ~ vault_relation('vault_ledger') ~ ' qualify row_number() over (partition by table_name order by version desc, written_at desc) = 1'
+            'select table_name, state, version, row_count, checksum, ' ~ vault_sql('micros', 'written_at') ~ ' as micros from ' ~ vault_relation('vault_ledger')
         )).rows if vault_existing('vault_ledger') else [] %}
         {% set hashes = (rows[0] if rows | length else run_query(vault_with_sample_hashes('select 1 as one'))[0])['sample_hashes'] %}
         {% do vault_fail(
             'dbt ' ~ dbt_version ~ ' on this warehouse gives a known key the wrong hash, so nothing was written. '
             ~ 'Run `vaultdbt generate`, and check that no macro of yours replaces one of vaultdbt. If it stays, use another version of dbt.'
         ) if hashes != vault_settings().known_hash.hashes %}
-        {% for row in rows %}
+        {# The ledger is short, and a window would cost a shuffle. #}
+        {% set latest = {} %}
+        {% for row in rows | sort(attribute='micros') | sort(attribute='version') %}{% do latest.update({row[0]: row}) %}{% endfor %}
+        {% for row in latest.values() %}
             {% set state = fromjson(row[1]) %}
             {% do vault_fail('The ledger was written by a newer vaultdbt. Upgrade it and run `vaultdbt generate`.') if state.format > vault_ledger_format() %}
             {% do vault_read_format_1_slices(state) if state.format == 1 %}
             {% do entries.update({row[0]: {'state': state, 'version': row[2] | int, 'rows': row[3] | int, 'sum': row[4] | int, 'written_at': row[5] | int}}) %}
-            {% do cache.update(size=row[6] | int) %}
         {% endfor %}
+        {% do cache.update(size=rows | length) %}
         {% do vault_refuse_other_targets(entries) if vault_is_building() %}
         {% do cache.setdefault('entries', entries) %}
     {% endif %}

@@ -25,12 +25,15 @@
 
 {# The hash of a stage's row. `summed` has its columns as [name, type]. #}
 {% macro vault_source_row_hash(feed, summed) %}
-    {% set values, copies = [[feed.date, 'timestamp']], vault_copies_of(feed.stage) if feed.lenient else [] %}
-    {% for column in summed %}
-        {% set lenient = feed.lenient[column[0]] if copies and feed.lenient.get(column[0]) in copies else none %}
-        {% do values.append([vault_copy_name(column) if vault_needs_copy(feed, column) else lenient or vault_name(column[0]), column[1]]) %}
-    {% endfor %}
+    {% set values = [[feed.date, 'timestamp']] %}
+    {% for column in summed %}{% do values.append([vault_copy_name(column) if vault_needs_copy(feed, column) else vault_summed_value(feed, column), column[1]]) %}{% endfor %}
     {{ return(vault_short_hash(values)) }}
+{% endmacro %}
+
+{# A declared column, or its lenient copy if the stage has one. #}
+{% macro vault_summed_value(feed, column) %}
+    {% set lenient = feed.get('lenient', {}).get(column[0]) %}
+    {{ return(lenient if lenient and lenient in vault_copies_of(feed.stage) else vault_name(column[0])) }}
 {% endmacro %}
 
 {% macro vault_checksum_of(hash, condition=none) %}

@@ -4,7 +4,7 @@
     {% do vault_ledger() %}
     {% do vault_run_hooks(pre_hooks, [false, true]) %}
     {# A hook may have brought rows. #}
-    {% for page in ('scans', 'sources', 'newest', 'row_counts', 'relations') if pre_hooks %}{% do vault_cache(page).clear() %}{% endfor %}
+    {% for page in ('scans', 'sources', 'newest', 'row_counts', 'relations', 'surveys') if pre_hooks %}{% do vault_cache(page).clear() %}{% endfor %}
 
     {% set table = vault_table(model.name) %}
     {% set existing = vault_find(table.relation) %}
@@ -37,16 +37,18 @@
         {% do vault_report('nothing new') %}
     {% else %}
         {% do vault_warn_of_keyless_rows(table, load) %}
+        {% do vault_choose_shortcuts(table, stored, load) if table.key %}
         {% do vault_require_unmasked(table) %}
         {% do vault_store_entries(vault_cache('waiting')) if load.is_long %}
         {% do adapter.dispatch('vault_step_write')(table, load) %}
+        {% do vault_note_unproven_rows(table, load) if table.key and 'within_hubs' in load.state %}
         {% do vault_scrub(table, table.relation) if table.kind == 'stage' %}
         {% do optimize(table.relation) if vault_on_databricks() %}
     {% endif %}
     {% if load.action != 'skip' or not stored.trusted or load.state != stored.state or stored.state.format != vault_ledger_format() %}
         {% do vault_remember(table, load) if not table.definition %}
         {# Only its entry says which repeats a satellite has read, so that is stored before the model reports success. #}
-        {% do vault_record(table, stored, load.state, none if load.action == 'skip' else load.rewritten_from, at_once=((table.history or table.payload) and table.key and load.action != 'skip') or load.corrects) %}
+        {% do vault_record(table, stored, load.state, none if load.action == 'skip' else load.rewritten_from, at_once=((table.history or table.payload) and table.key and load.action != 'skip') or load.corrects, inserted=0 if load.action == 'skip' and stored.trusted and table.kind != 'errors' else load.get('inserted')) %}
     {% endif %}
     {% do vault_cache('loaded').update({table.name: true}) %}
 {% endmacro %}
@@ -71,7 +73,9 @@
     {% set inputs = vault_scan_inputs(table) %}
     {% set stored = vault_inspect(table) %}
     {% set since = vault_outdated_since(table, stored, inputs, flags.FULL_REFRESH or var('vault_reread', false) | string | lower == 'true') %}
-    {{ return([stored, vault_decide_snapshots(table, stored, inputs, since, vault_scan_start(table, stored, since), vault_now())]) }}
+    {% set load = vault_decide_snapshots(table, stored, inputs, since, vault_scan_start(table, stored, since), vault_now()) %}
+    {% do vault_choose_stand_in(table, stored, inputs, load) if table.first_link and load.action == 'replace' %}
+    {{ return([stored, load]) }}
 {% endmacro %}
 
 {% macro vault_run_hooks(hooks, order) %}

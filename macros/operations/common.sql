@@ -79,6 +79,7 @@
     {% for progress in stored.state.get('feeds', {}).values() if not stored.trusted %}{% do vault_distrust(stored, progress) %}{% endfor %}
     {% set since = since if stored.trusted else vault_start_of_time() %}
     {% do vault_note_write(stored.state, since, vault_clock()) if since is not none %}
+    {% do stored.state.update(reset_at=vault_clock()) if since is not none %}
     {% do stored.state.pop('newest', none) %}
     {% do vault_record(table, stored, stored.state, since, at_once=true) %}
 {% endmacro %}

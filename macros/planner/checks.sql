@@ -14,10 +14,10 @@
 {% macro vault_unsteady_feeds(table, load) %}
     {% set unsteady = [] %}
     {% for name, read in load.feeds.items() if read.reads and read.slices %}
-        {% set feed, source = table.feeds[name], vault_cache('sources').get(table.feeds[name].stage) %}
+        {% set feed = table.feeds[name] %}
         {% set rows = vault_feed_rows(table, feed) %}
         {% set query, expected = vault_recount(table, feed, read, rows) %}
-        {% if not (source and vault_delta_detail(source.relation) == source.detail) and run_query(query)[0][0] | int < expected %}
+        {% if not vault_are_unchanged([feed.stage]) and run_query(query)[0][0] | int < expected %}
             {% do vault_refuse_moving_dates(feed, rows) %}
             {% do exceptions.warn(table.name ~ ' did not read ' ~ name ~ ', which has lost rows during this run. The next run reads it.') %}
             {% do vault_cache('unsteady').update({name: true}) %}
@@ -48,7 +48,7 @@
 
 {# A satellite has no place for a row without a key, so it says how many there were. #}
 {% macro vault_warn_of_keyless_rows(table, load) %}
-    {% for name, feed in table.feeds.items() if table.history and table.payload and load.feeds[name].rows %}
+    {% for name, feed in table.feeds.items() if table.history and table.payload and load.feeds[name].rows and load.feeds[name].get('may_lack_keys', true) %}
         {% set mappings, counts = table.mappings | selectattr('stage', 'eq', feed.stage) | list, vault_cache('keyless') %}
         {% set keyless = 'not (' ~ mappings | map(attribute='has_key') | join(' or ') ~ ')' %}
         {% set query = vault_usable_rows(table, mappings[0], load.feeds[name].news) ~ ' and ' ~ keyless %}

@@ -65,6 +65,7 @@
         {% do read.rows_read.dropped.extend(forgotten) if read.rows_read %}
         {% do state.setdefault('reader', table.name) if read.rows_read %}
     {% endfor %}
+    {% do state.update(reset_at=options.clock) if not stored.trusted %}
     {% if action != 'skip' or not state.get('writes') or not stored.trusted %}
         {% do vault_note_write(state, since if stored.trusted else vault_start_of_time(), options.clock) %}
     {% endif %}
@@ -103,6 +104,7 @@
 {#  Finds a feed's unread rows, and moves its progress past them.
         news, reads     ranges of load dates that are unread, and that are to be read
         rows            how many are unread
+        may_lack_keys   some of them may have no key
         reads_undated   rows without a load date are read too
         slices, unread, exact, unsure, redated    see `vault_compare_slices`
         on_correction, corrected, replaced_snapshots, overrules    see `vault_decide_corrections`
@@ -158,6 +160,7 @@
     {% set ranges, rows = vault_ranges(read.slices, read.unread), read.slices | selectattr('id', 'in', read.unread) | map(attribute='rows') | sum %}
     {% set keeps_undated = scan.undated > 0 and table.kind in ('stage', 'errors') %}
     {% set reads_undated = keeps_undated and (reread_from is not none or scan.undated != progress.get('undated') or ranges | length > 0) %}
+    {% do read.update(may_lack_keys=scan.slices.values() | selectattr('id', 'in', read.unread) | rejectattr('has_all_keys') | list | length > 0) %}
     {% do progress.update(slices=read.slices, undated=scan.undated, summed=scan.get('summed'), delta=scan.get('delta')) %}
     {% do progress.update(corrected_at=scan.corrected_at) if scan.corrected_at %}
     {% do progress.update(newest=read.slices | map(attribute='to') | max) if read.slices %}

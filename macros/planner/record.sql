@@ -1,7 +1,7 @@
 {#  The last step: the table's new fingerprint and state make a ledger entry. `rewritten_from` dates a write that may have
     changed rows that were there. A crash before the entry is stored leaves the table untrusted, which costs only time. #}
-{% macro vault_record(table, stored, state, rewritten_from=none, at_once=false) %}
-    {% set rows, sum = vault_take_fingerprint(table, stored, state, rewritten_from) %}
+{% macro vault_record(table, stored, state, rewritten_from=none, at_once=false, inserted=none) %}
+    {% set rows, sum = vault_take_fingerprint(table, stored, state, rewritten_from, inserted) %}
     {% do vault_commit() %}
     {% do state.update(date=table.get('date')) %}
     {# Without its entry, nothing would show that a table's history was mended if it has as many rows as before. #}

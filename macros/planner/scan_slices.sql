@@ -63,7 +63,7 @@
             {% set id = job.known[(row[0] | int) // 2].id if is_known else row[0] if feed.slices == 'grouped' else row[1] | int | string %}
             {% do scan.slices.update({id: {
                 'id': id, 'from': row[1] | int, 'to': row[2] | int, 'rows': row[3] | int, 'sum': row[4] | int,
-                'checksum': row[5] | int if job.summed else 0, 'former': row[4 + job.summed | length] | int if job.summed else none,
+                'checksum': row[6] | int if job.summed else 0, 'former': row[5 + job.summed | length] | int if job.summed else none, 'has_all_keys': row[5] | int == 0,
             }}) %}
         {% endif %}
     {% endfor %}
@@ -89,7 +89,7 @@
 
 {% macro vault_scan_query(feed, rows, bounds, job) %}
     {# Squaring keeps different sets of dates from adding up alike. #}
-    {% set totals, hashed_from = [vault_checksum_of('(micros % 2147483647) * (micros % 2147483647)') ~ ' as date_sum'], job.get('hashed_from') %}
+    {% set totals, hashed_from = [vault_checksum_of('(micros % 2147483647) * (micros % 2147483647)') ~ ' as date_sum', 'count_if(may_lack_key) as suspects'], job.get('hashed_from') %}
     {% for columns in job.summed %}{% do totals.append(vault_checksum_of('hash_' ~ loop.index) ~ ' as checksum_' ~ loop.index) %}{% endfor %}
     {% set rest %}
     from (
@@ -104,7 +104,7 @@
         from (
             {% for is_hashed in ([true] if hashed_from is none else [true, false]) %}
             {{ 'union all' if not loop.first }}
-            select {{ vault_sql('micros', feed.date) }} as micros{{ ', snapshot_id' if feed.slices == 'grouped' }}
+            select {{ vault_sql('micros', feed.date) }} as micros, {{ vault_may_lack_key(feed) if is_hashed and job.summed else 'true' }} as may_lack_key{{ ', snapshot_id' if feed.slices == 'grouped' }}
                 {%- for columns in job.summed %}, {{ vault_source_row_hash(feed, columns) if is_hashed else 0 }} as hash_{{ loop.index }}{% endfor %}
             from {{ rows }} as delivered
             where {{ 'true' if job.until is none else '(' ~ feed.date ~ ' <= ' ~ vault_instant(job.until) ~ ' or ' ~ feed.date ~ ' is null)' }}
@@ -118,4 +118,14 @@
     {% if feed.slices != 'changes' %}order by first_date limit {{ vault_max_snapshots() + 1 }}{% endif %}
     {% endset %}
     {{ return(['select slot, min(micros) as first_date, max(micros) as last_date, count(*) as row_count, ' ~ totals | join(', '), rest]) }}
+{% endmacro %}
+
+{# A quick test that misses no row without a key. It converts nothing, and so cannot fail. #}
+{% macro vault_may_lack_key(feed) %}
+    {% set tests = [] %}
+    {% for column in feed.get('key_inputs', []) %}
+        {% set value = vault_summed_value(feed, column) %}
+        {% do tests.append('coalesce(' ~ value ~ " between '!' and '~', false)" if column[1] == 'string' else value ~ ' is not null') %}
+    {% endfor %}
+    {{ return('not (' ~ tests | join(' and ') ~ ')' if tests and not feed.quarantines else 'true') }}
 {% endmacro %}

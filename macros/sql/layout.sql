@@ -41,5 +41,5 @@
 {# A model's SQL with another body for one of its CTEs. Users' own SQL, which might use the name too, comes before it. #}
 {% macro vault_replace_cte(sql, name, body) %}
     {% set before, rest = sql.rsplit('\n' ~ name ~ ' as (\n', 1) %}
-    {{ return(before ~ '\n' ~ name ~ ' as (\n    ' ~ body | trim ~ '\n),\n' ~ rest.split('\n),\n', 1)[1]) }}
+    {{ return(before ~ '\n' ~ name ~ ' as (\n    ' ~ body | trim ~ '\n)' ~ rest.split('\n)', 1)[1]) }}
 {% endmacro %}

@@ -63,7 +63,7 @@
     {% endfor %}
     {% if branches %}
         {% do chain.update(rows=branches) %}
-        {% do vault_add_steps(chain, ['delivered'] + table.steps | list, table, load) %}
+        {% do vault_add_steps(chain, ['delivered'] + vault_chosen_steps(table, load), table, load) %}
     {% endif %}
     {{ return(chain) }}
 {% endmacro %}

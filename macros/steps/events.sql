@@ -59,13 +59,13 @@ relationships as (
 ),
 stored as (
     select {{ vault_broadcast(load, 'relationships') if load.narrows }}*
-    from {{ table.relation }} as stored
+    from {{ vault_relevant_rows(table, load) }} as stored
     inner join relationships using ({{ key }})
     where {{ key }} <> {{ vault_zero_key() }}
 ),
     {% else %}
 stored as (
-    {{ vault_stored_rows(load, '*', table.relation, keys, table.key, table.is_hashed) }}
+    {{ vault_stored_rows(load, '*', vault_relevant_rows(table, load), keys, table.key, table.is_hashed) }}
     {{ 'where stored.' ~ key ~ ' <> ' ~ vault_zero_key() if table.is_hashed }}
 ),
     {% endif %}
@@ -141,12 +141,16 @@ held_versions as (
 {#  The model's own hashdiff is worked out again here, where it stays out of the shuffle and knows of blanked columns. If its
     result named only columns that go on, Spark's time to plan would double with each of them; `_vault_stored_hash` ends here. #}
 {% macro default__vault_step_hashdiffs(table, load, rows) %}
-    {% set values = {} %}
-    {% for column in table.compared %}{% do values.update({column: vault_unless_read_before(table, load, column, load.state.get('compared_since', {}))}) %}{% endfor %}
 hashdiffs as (
     select
         {{ vault_sql('all_but', '_vault_stored_hash') }},
-        coalesce(_vault_stored_hash, {{ vault_indent(vault_hashdiff(table.compared, table.ids, values, table.is_deleted), 4) }}) as {{ table.hashdiff }}
+        coalesce(_vault_stored_hash, {{ vault_indent(vault_delivered_hashdiff(table, load), 4) }}) as {{ table.hashdiff }}
     from {{ rows }}
 )
+{% endmacro %}
+
+{% macro vault_delivered_hashdiff(table, load) %}
+    {% set values = {} %}
+    {% for column in table.compared %}{% do values.update({column: vault_unless_read_before(table, load, column, load.state.get('compared_since', {}))}) %}{% endfor %}
+    {{ return(vault_hashdiff(table.compared, table.ids, values, table.is_deleted)) }}
 {% endmacro %}

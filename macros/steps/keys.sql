@@ -6,7 +6,7 @@
     {% set date, source = table.load_date, table.record_source %}
     {% if not table.payload %}
 stored as (
-    {{ vault_stored_rows(load, vault_names(key | list + [date, source]), table.relation, rows, key, table.is_hashed and not load.by_parts) }}
+    {{ vault_stored_rows(load, vault_names(key | list + [date, source]), vault_relevant_rows(table, load), rows, key, table.is_hashed and not load.by_parts) }}
 ),
     {% endif %}
 {{ name }} as (
@@ -65,7 +65,7 @@ hashed as (
 {% macro default__vault_step_agreed(table, load, rows) %}
     {% set key, date, hash = vault_names(table.key), table.load_date, vault_link_payload_hash(table, load) %}
 stored as (
-    {{ vault_stored_rows(load, vault_select(table.columns), table.relation, rows, table.key, true) }}
+    {{ vault_stored_rows(load, vault_select(table.columns), vault_relevant_rows(table, load), rows, table.key, true) }}
 ),
 -- A relationship has one payload for good: that of its first sighting.
 compared as (

@@ -1,7 +1,7 @@
 {# Checks of a whole delivery. They are a part of the write, so that they see the same rows as it does. #}
 {% macro default__vault_step_refusals(table, load, rows) %}
-    {% set guards = [] %}
-    {% for name, read in load.feeds.items() if read.reads and (read.slices or table.follows_snapshots) %}
+    {% set guards = vault_survey_guards(table, load) %}
+    {% for name, read in load.feeds.items() if read.reads and (read.slices or table.follows_snapshots) and not load.surveys %}
         {% set query, expected = vault_recount(table, table.feeds[name], read, 'staged' if table.kind == 'stage' else ref(table.feeds[name].stage)) %}
         {% set guard %}
     select 1 as refused
@@ -10,7 +10,7 @@
         {% endset %}
         {% do guards.append(guard) %}
     {% endfor %}
-    {% if load.snapshots and load.snapshots.guarded_from is not none %}
+    {% if load.snapshots and load.snapshots.guarded_from is not none and not (load.compares_first or load.is_unique) %}
         {% set guard %}
     select 1 as refused
     from (
@@ -19,11 +19,7 @@
         where not {{ table.is_deleted }} and _vault_next_snapshot between {{ vault_instant(load.snapshots.guarded_from) }} and _vault_next_seen
         group by _vault_next_snapshot
     ) as counted
-    where not {{ vault_assert('open_keys > 100 and 2 * ended_keys > open_keys', vault_message(
-        table.name ~ ': the snapshot dated {} would end {} of {} open keys. If it is incomplete, complete or remove it. '
-        ~ 'If they really are gone, run once with --vars "{vault_accept_deletes: ' ~ table.feeds | first
-        ~ vault_accepted_corrections(load) ~ '}".', ['_vault_next_snapshot', 'ended_keys', 'open_keys']
-    )) }}
+    where not {{ vault_assert_most_keys_stay(table, load, '_vault_next_snapshot') }}
         {% endset %}
         {% do guards.append(guard) %}
     {% endif %}
@@ -37,4 +33,13 @@ refusals as (
     select no_rows.* from guards left join (select * from {{ table.relation }} where false) as no_rows on true
 )
     {% endif %}
+{% endmacro %}
+
+{# For rows that have a snapshot's `open_keys` and `ended_keys`. #}
+{% macro vault_assert_most_keys_stay(table, load, date) %}
+    {{ return(vault_assert('open_keys > 100 and 2 * ended_keys > open_keys', vault_message(
+        table.name ~ ': the snapshot dated {} would end {} of {} open keys. If it is incomplete, complete or remove it. '
+        ~ 'If they really are gone, run once with --vars "{vault_accept_deletes: ' ~ table.feeds | first
+        ~ vault_accepted_corrections(load) ~ '}".', [date, 'ended_keys', 'open_keys']
+    ))) }}
 {% endmacro %}

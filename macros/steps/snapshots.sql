@@ -16,6 +16,7 @@
         {% do vault_add_steps(chain, table.steps, table, load) %}
         {{ return(vault_with(chain.ctes, [vault_final_select(table.columns, {}, chain.rows)])) }}
     {% endif %}
+    {% set sql = vault_replace_cte(sql, table.first_link.label, vault_tidy(vault_open_links_from_bridge(table, load))) if load.stands_in else sql %}
     {# Spark's hash joins spare it two sorts, but cannot spill, so large tables go without. #}
     {% set sql = sql if load.fits_in_memory else modules.re.sub('/[*][+] shuffle_hash[(]\\w+[)] [*]/ |, shuffle_hash[(]\\w+[)]', '', sql) %}
     {% set sql = sql.replace('(select min(snapshots.' ~ table.snapshot_date ~ ') from snapshots)', vault_instant(load.rewritten_from)) %}

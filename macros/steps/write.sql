@@ -28,7 +28,11 @@
     {% endfor %}
     {% set query = vault_with(chain.ctes, selects) %}
     {% set withdrawn = vault_keep_replaced_rows(table, load, chain, selects) if load.corrects or (load.backfills and load.rekeys) else 0 %}
-    {% do vault_execute(vault_merge(table, query) | trim if load.action == 'merge' else vault_insert(table, query), 'main') %}
+    {% if load.action == 'merge' %}
+        {% do vault_execute(vault_merge(table, query) | trim, 'main') %}
+    {% else %}
+        {% do load.update(inserted=vault_count_inserted(vault_insert(table, load, query))) %}
+    {% endif %}
     {% do load.state.update(corrected_at=vault_clock()) if withdrawn and table.kind == 'stage' %}
     {% do exceptions.warn(
         table.name ~ ': ' ~ ('the backfill' if load.backfills else 'corrections in ' ~ load.feeds.items() | selectattr('1.corrects') | map('first') | join(', ')) ~ ' replaced ' ~ withdrawn
@@ -38,10 +42,21 @@
 
 {#  A sort makes Spark check every row before it opens a file: an error raised while it writes would
     reach the user without its message. A constant date would not sort. #}
-{% macro vault_insert(table, query) %}
+{% macro vault_insert(table, load, query) %}
     {% set order = [table.date] + (table.primary_key[:1] if table.feeds.values() | rejectattr('date') | list else []) %}
-    {% set sort = '' if table.never_conflicts else vault_sql('sort_files', vault_names(order)) %}
+    {% set cannot_fail = load.is_unique and not vault_copies_of(vault_reading_mappings(table, load)[0].stage) %}
+    {% set sort = '' if table.never_conflicts or cannot_fail else vault_sql('sort_files', vault_names(order)) %}
     {{ return('insert into ' ~ table.relation ~ ' (' ~ vault_names(table.columns) ~ ')\n' ~ query ~ sort) }}
+{% endmacro %}
+
+{# Runs an insert, and returns its number of rows if the engine reports it. #}
+{% macro vault_count_inserted(insert) %}
+    {% call statement('main', fetch_result=true) %}{{ insert }}{% endcall %}
+    {% set result = load_result('main') %}
+    {% for name in (result.table.column_names if result.table and result.table.rows | length == 1 else []) if name in ('num_inserted_rows', 'Count') %}
+        {{ return(result.table.rows[0][name] | int) }}
+    {% endfor %}
+    {{ return(none) }}
 {% endmacro %}
 
 {% macro vault_merge(table, query) %}

@@ -16,7 +16,7 @@ from vaultdbt.render import keys, scrubs, source_changes, steps
 from vaultdbt.render.sources import file_reader
 from vaultdbt.resolve import tables
 from vaultdbt.resolve.recipes import Recipe
-from vaultdbt.resolve.tables import KeyedTable, Loaded, Mapping, Stage, Table, Vault, VersionedTable
+from vaultdbt.resolve.tables import KeyedTable, Loaded, Mapping, Purpose, Stage, Table, Vault, VersionedTable
 
 Meta = dict[str, Any]
 
@@ -97,6 +97,7 @@ class Describer:
             "marks_sets": stage.marks_sets,
             "is_steady": source_changes.is_steady(stage),
             "summed": source_changes.summed_columns(stage),
+            "key_inputs": source_changes.key_inputs(stage),
             "lenient": source_changes.lenient_copies(stage),
             "on_correction": stage.on_correction,
             "has_deletes": stage.has_deletes,
@@ -153,7 +154,8 @@ class Describer:
         """One for each select of the model, in order."""
         versioned = table if isinstance(table, VersionedTable) else None
         link = keys.link_columns(versioned, mapping) if versioned else {}
-        sources = {name: mapping.values.get(name) for name in (*table.key, *table.names("payload"))}
+        own: tuple[Purpose, ...] = () if versioned else ("hash_key", "key")
+        sources = {name: mapping.values.get(name) for name in (*table.key, *table.names(*own, "payload"))}
         rank = versioned and versioned.rank_of(mapping.stage)
         return {
             "stage": mapping.stage.name,
@@ -242,10 +244,29 @@ class Describer:
             "calendar": vars(calendar) | {"start": micros(calendar.start), "end": micros(calendar.end)},
             "anchor_key": table.anchor.key[0],
             "rebuild": table.rebuild,
+            "first_link": isinstance(table, tables.Bridge) and not calendar.every and self._first_link(table),
             "pointers": [
                 {"key": p.key, "load_date": p.load_date, "sequence": p.sequence, "has_ghost": p.satellite.has_ghost}
                 for p in pointers
             ],
+        }
+
+    def _first_link(self, bridge: tables.Bridge) -> Meta:
+        """See macros/shortcuts/open_links.sql."""
+        step = bridge.start if bridge.anchor.kind == "link" else bridge.steps[0]
+        if not step.effectivity:
+            return {}
+        columns = {column: name for name, column in step.outputs.items()}
+        return {
+            "label": step.label,
+            "link": step.link.name,
+            "key": step.link.key[0],
+            "effectivity": step.effectivity.name,
+            "moment": step.effectivity.primary_key[1:],
+            "entry": step.entry,
+            "anchor": step.after,
+            "columns": columns | ({step.entry: step.after} if step.entry else {}),  # of the link: of the bridge
+            "is_repeated": step is not (bridge.start, *bridge.steps)[-1],  # later steps may give it several rows
         }
 
 

@@ -29,6 +29,12 @@ def summed_columns(stage: Stage) -> list[list[str]]:
     return summed + ([["source_row", "string"]] if stage.errors else [])
 
 
+def key_inputs(stage: Stage) -> list[list[str]]:
+    """The columns behind the keys, as [name, type]. None if one is derived: a scan must not run SQL that can fail."""
+    inputs = dict.fromkeys(part.input for part in stage.parts)
+    return [] if any(column.sql for column in inputs) else [[column.name, column.type] for column in inputs]
+
+
 def stand_ins(stage: Stage, is_deleted: str) -> dict[str, list[str]]:
     """A cached stage does not store undeclared columns, so it compares these computed ones: {name: [type, SQL]}."""
     computed = [(c.name, c.type, c.sql) for c in stage.inputs] + [(is_deleted, "boolean", stage.deleted_when)]
