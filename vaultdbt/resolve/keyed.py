@@ -30,11 +30,15 @@ def add_keyed_tables(context: Context, entities: Entities, mappings: Mappings) -
 
 
 def keyed_table(context: Context, entities: Entities, name: str, asked_by: str, *kinds: str) -> KeyedTable | None:
-    known = {n: e.table for n, e in entities.keyed.items() if e.kind in kinds}
-    known |= {n: link.table for n, link in entities.links.items() if "link" in kinds}
-    if name and name not in known and name not in entities.broken:
+    def find(name: str) -> Entity | Relation | None:
+        entity, link = entities.keyed.get(name), entities.links.get(name)
+        return link if link and "link" in kinds else entity if entity and entity.kind in kinds else None
+
+    found = find(name)
+    if name and not found and name not in entities.broken:
+        known = filter(find, [*entities.keyed, *entities.links])
         context.problems.unknown(name, f"{asked_by} has unknown {' or '.join(kinds)}", known)
-    table = context.tables.get(known.get(name, ""))
+    table = context.tables.get(found.table) if found else None
     return table if isinstance(table, KeyedTable) else None
 
 
