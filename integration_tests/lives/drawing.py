@@ -1,5 +1,7 @@
 """Draws what happens to each key's rows, and a schedule of what happens to whole tables and to runs."""
 
+from itertools import batched, chain
+from random import Random
 from typing import NamedTuple
 
 from hypothesis import HealthCheck, Phase, given, seed, settings
@@ -61,7 +63,10 @@ def _draw(strategy, count, seed_):
 
 
 def draw_lives(count, seed_):
-    return _draw(_ACTS, count, seed_)
+    """Hypothesis draws many variations of a few examples, so their acts are dealt out anew."""
+    acts = list(chain(*_draw(_ACTS, count, seed_)))
+    Random(seed_).shuffle(acts)
+    return list(batched(acts, STEPS, strict=True))
 
 
 def draw_schedule(seed_):
