@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, Phase, given, seed, settings
 from hypothesis import strategies as st
 
 STEPS = 5
+MISHAPS = ["partial", "killed", "killed at the end", "emptied meanwhile", "dry", "misdated"]
 OPERATIONS = ["backfill", "rewind", "erase", "rehash", "lose ledger", "restore", "second target", "none"]
 
 
@@ -41,7 +42,7 @@ _ACTS = st.builds(
 _STEPS = st.builds(
     Step,
     upheaval=st.sampled_from(["none", "calm", "calm", "purge", "cut", "empty", "re-create"]),
-    mishap=st.sampled_from(["none", "none", "partial", "killed", "killed at the end", "emptied meanwhile", "dry"]),
+    mishap=st.sampled_from(["none", "none", *MISHAPS]),
     number=st.integers(0, 99),
     operation=st.sampled_from(["edit"] * 4 + OPERATIONS),
 )

@@ -94,6 +94,10 @@ class Life:
             )
         elif step.mishap == "dry":
             self.project.dbt("run", "--empty", **variables)
+        elif step.mishap == "misdated":
+            self.project.deliver("plain", [("K0", None, "9", 0, 1, False, day(70_000), "secret_typo_")])
+            self.project.dbt("run", "--select", "+sat_plain", **variables)
+            self.project.sql("delete from $plain where value = 9")
         elif step.mishap == "killed":
             statements = count()
             with dying_when(lambda *_: next(statements) > 3 * step.number):

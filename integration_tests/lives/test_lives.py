@@ -10,7 +10,7 @@ from integration_tests.lives.playing import OTHERS, Life
 FIXED = [
     (OTHERS, [("calm", "none", 0), ("none", "killed", 40), ("cut", "emptied meanwhile", 0), ("re-create", "killed at the end", 0), ("purge", "partial", 0)]),
     (["cached", "snapshot", "ranked", "paid"], [("none", "dry", 0, "edit"), ("empty", "killed at the end", 0, "erase"), ("none", "partial", 1, "edit"), ("cut", "none", 1, "backfill"), ("none", "none", 2, "lose ledger")]),
-    (["driven"], [("none", "none", 0, "second target"), ("calm", "none", 0, "edit"), ("none", "none", 1, "rewind"), ("none", "killed", 25, "rehash"), ("purge", "none", 2, "restore")]),
+    (["driven"], [("none", "misdated", 0, "second target"), ("calm", "none", 0, "edit"), ("none", "none", 1, "rewind"), ("none", "killed", 25, "rehash"), ("purge", "none", 2, "restore")]),
 ]  # fmt: skip
 
 
