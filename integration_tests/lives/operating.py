@@ -8,6 +8,9 @@ from integration_tests.lives.playing import Life
 
 # The first two keep a set's earlier members as they were, so the reference model would need an edition for each row.
 _UNEDITED = ("cached_sets", "parts", "driven", "queried")
+_SHARED_SCHEMA = """{% macro generate_schema_name(custom_schema_name, node) -%}
+{{ target.schema if node.name.startswith('stg_') else 'shared' }}
+{%- endmacro %}"""
 
 
 class OperatedLife(Life):
@@ -16,7 +19,7 @@ class OperatedLife(Life):
         self.tables, self.erased = self.model["sources"]["feed"]["tables"], set()
         self.overruled = {}  # by feed, the first day to which the next load applies today's model
         if "cached_snapshot" in self.tables:  # a new column would give its cached rows another edition
-            self.tables["cached_snapshot"]["derived"] = {"edited": {"sql": "value", "type": "int"}}
+            self.tables["cached_snapshot"]["derived"]["edited"] = {"sql": "value", "type": "int"}
             project.define(self.model)
         self.is_unsure = False  # the ledger or a table was replaced since the last load
 
@@ -36,7 +39,7 @@ class OperatedLife(Life):
         for name, table in self.tables.items():
             if name not in _UNEDITED:
                 self.sources[name].edition += 1
-                table["derived"] = {"edited": {"sql": f"value + {10 * self.sources[name].edition}", "type": "int"}}
+                table["derived"]["edited"] = {"sql": f"value + {10 * self.sources[name].edition}", "type": "int"}
                 for satellite in table.get("satellites", {}).values():
                     satellite["columns"]["value"] = "edited"
                 if name == "paid":
@@ -114,7 +117,8 @@ class OperatedLife(Life):
         self.project.dbt("run", "--select", "hub_item", f"sat_{self.latest}", vault_reread=True)
 
     def lose_ledger(self, _):
-        self.restore_sources()
+        """A snapshot that was cut stays so."""
+        self.restore_sources(*(self.sources.keys() - {"snapshot"}))
         self.run()
         self.project.sql("drop table $vault_ledger")
         self.is_unsure = True
@@ -127,15 +131,23 @@ class OperatedLife(Life):
         self.project.sql(f"delete from $sat_plain where load_date >= timestamp '{day(max(first_day, oldest + 1))}'")
         self.is_unsure = True
 
-    def second_target(self, _):
+    def second_target(self, number):
+        """It has schemas of its own, or shares all but those of its stages."""
         path = self.project.folder / "profiles.yml"
         profiles = json.loads(path.read_text())
         for profile in profiles.values():
             profile["outputs"]["second"] = profile["outputs"]["test"] | {"schema": f"{self.project.schema}_second"}
         path.write_text(json.dumps(profiles))
         before = self.everything()
-        self.project.dbt("run", "--target", "second", "--select", "+pit_daily", may_fail=True)
-        assert self.everything() == before
+        naming = self.project.folder / "macros" / "generate_schema_name.sql"
+        apart = naming.read_text()
+        self.project.deliver("plain", [("TEST", None, "9", 0, 1, False, day(1))])
+        naming.write_text(_SHARED_SCHEMA.replace("shared", self.project.schema) if number % 2 else apart)
+        run = self.project.dbt("run", "--target", "second", "--select", "+pit_daily", may_fail=True)
+        assert self.everything() == before and run.succeeded != number % 2
+        naming.write_text(apart)
+        self.project.sql("delete from $plain where code = 'TEST'")
+        self.project.engine.run(f"drop schema if exists {self.project.schema}_second cascade")
 
     def run(self, loses_ledger=False):
         super().run(loses_ledger)
@@ -144,12 +156,15 @@ class OperatedLife(Life):
         self.overruled, self.is_unsure = {}, False
 
     def follow(self, model, message, variables):
-        # Other source columns, or other hashes, make a table forget the single rows that its source has lost.
-        has_forgotten, source = self.counts["edit"] or self.counts["rehash"], self.sources[self.feed_of(model)]
+        # Other columns, other hashes or a lost ledger make a table forget the single rows that its source has lost.
+        has_forgotten = any(self.counts[name] for name in ("edit", "rehash", "lose ledger"))
+        source = self.sources[self.feed_of(model)]
         if backfill := re.search(r'vaultdbt backfill feed.(\w+) --from "2026-01-(\d+)', message):
             self.restore_sources()
             self.mark_backfill(backfill[1], int(backfill[2]))
             self.counts["asked"] += 1
+        elif self.is_unsure and "may have been purged" in message and source.shown != source.once_read():
+            self.restore_sources(source.name)
         elif self.is_unsure and "vault_rehash" in message:
             self.project.cli("rehash", str(self.project.folder))
         elif has_forgotten and "Restore them" in message and source.shown == source.once_read():

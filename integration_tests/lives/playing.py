@@ -39,10 +39,10 @@ class Life:
             del model["hubs"]["partner"]
         for table in tables.values():
             table.update(columns=COLUMNS | {"secret": "string"}, loaded_at="loaded")
+            table["derived"] = {"hint": {"sql": "secret || '?'", "type": "string"}}  # personal, but not marked
             for satellite in table.get("satellites", {}).values():
-                satellite.update(
-                    columns={name: name for name in (*satellite["columns"], "secret")}, personal=["secret"]
-                )
+                columns = (*satellite["columns"], "secret", "hint")
+                satellite.update(columns={name: name for name in columns}, personal=["secret"])
         project.provide(model)
         if "queried" in tables:
             tables["queried"]["sql"] = f"select * from {project.table('queried')}"
