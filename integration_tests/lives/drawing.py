@@ -1,11 +1,14 @@
 """Draws what happens to each key's rows, and a schedule of what happens to whole tables and to runs."""
 
+from itertools import batched, chain
+from random import Random
 from typing import NamedTuple
 
 from hypothesis import HealthCheck, Phase, given, seed, settings
 from hypothesis import strategies as st
 
 STEPS = 5
+MISHAPS = ["partial", "killed", "killed at the end", "emptied meanwhile", "dry", "misdated"]
 OPERATIONS = ["backfill", "rewind", "erase", "rehash", "lose ledger", "restore", "second target", "none"]
 
 
@@ -39,7 +42,7 @@ _ACTS = st.builds(
 _STEPS = st.builds(
     Step,
     upheaval=st.sampled_from(["none", "calm", "calm", "purge", "cut", "empty", "re-create"]),
-    mishap=st.sampled_from(["none", "none", "partial", "killed", "killed at the end", "emptied meanwhile", "dry"]),
+    mishap=st.sampled_from(["none", "none", *MISHAPS]),
     number=st.integers(0, 99),
     operation=st.sampled_from(["edit"] * 4 + OPERATIONS),
 )
@@ -61,7 +64,10 @@ def _draw(strategy, count, seed_):
 
 
 def draw_lives(count, seed_):
-    return _draw(_ACTS, count, seed_)
+    """Hypothesis draws many variations of a few examples, so their acts are dealt out anew."""
+    acts = list(chain(*_draw(_ACTS, count, seed_)))
+    Random(seed_).shuffle(acts)
+    return list(batched(acts, STEPS, strict=True))
 
 
 def draw_schedule(seed_):
