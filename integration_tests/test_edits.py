@@ -171,3 +171,17 @@ def test_a_snapshot_that_is_sent_again_loses_its_keys_though_no_record_of_rows_s
         assert "nothing shows how" in project.dbt("run", may_fail=True).failures["sat_person"]
         project.dbt("run", vault_accept_corrections="erp.people", vault_reread="erp.people")
     assert stored(project, "is_deleted") == [("A", 1, False), ("B", 1, False), ("B", 2, True), ("C", 2, False)]
+
+
+def test_an_erasure_does_not_let_an_edit_reach_a_cached_stages_old_rows(project):
+    satellites = {"person": {"parent": "customer", "columns": ["shown", "city"], "personal": ["city"]}}
+    model, people = start(project, [("A", 1, "Ann", "Bern")], stage="cached", satellites=satellites)
+    command(project, "erase", "customer", "A", "--yes")
+    people["derived"]["shown"]["sql"] = "upper(name)"
+    project.define(model)
+    project.dbt("run", vault_reread=True)
+    people["columns"]["size"] = "int"
+    project.define(model)
+    project.dbt("run")
+    assert stored(project, "shown, city") == [("A", 1, "Ann", None)]
+    assert project.sql("select city from $stg_erp_people") == [(None,)]

@@ -8,14 +8,22 @@
     {{ return([vault_short_hash(key), vault_short_hash(payload) if payload else '0']) }}
 {% endmacro %}
 
-{# Tells a source row from others, whatever has been edited since it was cached. #}
+{# Tells a source row from others, whatever has been edited or erased since it was cached. #}
 {% macro vault_same_row_hash(table, load) %}
     {% set read, values = load.feeds[table.feed], [[table.date, 'timestamp']] %}
-    {% for column in read.shared or vault_shared_columns(table, {}) %}{% do values.append([vault_name(column[0]), column[1]]) %}{% endfor %}
+    {% for column in read.shared or vault_shared_columns(table, {}) %}{% do values.append([vault_unless_erased(table, column[0]), column[1]]) %}{% endfor %}
     {% for name, stand_in in table.get('stand_ins', {}).items() if name in load.former_columns %}
-        {% do values.append([vault_case([['not ' ~ vault_within(table.date, read.old), vault_name(name)]]) if read.old else vault_name(name), stand_in[0]]) %}
+        {% set value = vault_unless_erased(table, name) %}
+        {% do values.append([vault_case([['not ' ~ vault_within(table.date, read.old), value]]) if read.old else value, stand_in[0]]) %}
     {% endfor %}
     {{ return(vault_short_hash(values)) }}
+{% endmacro %}
+
+{% macro vault_unless_erased(table, column) %}
+    {% set owners = {} %}
+    {% for scrub in table.get('scrubs', []) if column in scrub.columns or column == 'source_row' %}{% do owners.update(scrub.owners) %}{% endfor %}
+    {% set is_erased = vault_is_erased(owners) %}
+    {{ return(vault_case([['not ' ~ is_erased, vault_name(column)]]) if is_erased else vault_name(column)) }}
 {% endmacro %}
 
 {% macro vault_rival_name(rivalry) %}

@@ -94,10 +94,10 @@ former_rows as (
         (row_hash in (select {{ vault_stage_row_hash(table, load.former_columns) }} from unread)
         {% if read.shared %}
         -- An edit of a derived column changes a row's hash, but the source's own columns show that it is the same row.
-        or {{ vault_same_row_hash(table, load) }} in (select {{ vault_same_row_hash(table, load) }} from unread)
+        or _vault_same_row in (select {{ vault_same_row_hash(table, load) }} from unread)
         {% endif %}
         ){{ ' and ' ~ table.date ~ ' >= ' ~ vault_instant(load.retakes_from) if load.retakes_from is not none }} as _is_taken_again
-    from stored
+    from {{ '(select *, ' ~ vault_same_row_hash(table, load) ~ ' as _vault_same_row from stored) as ' if read.shared }}stored
     anti join delivered_once using (row_hash)
 )
     {% endif %}
