@@ -57,9 +57,9 @@
 {% endmacro %}
 
 {# Part of the model's transaction, where the engine has them. The `main` statement is also written to target/run. #}
-{% macro vault_execute(sql, name=none) %}
+{% macro vault_execute(sql, name=none, fetch=false) %}
     {% set sent = vault_with_retry(sql) if vault_on_databricks() else sql %}
-    {% call statement(name) %}{{ sent }}{% endcall %}
+    {% call statement(name, fetch_result=fetch) %}{{ sent }}{% endcall %}
     {% do write(sql) if name == 'main' and sent != sql %}
 {% endmacro %}
 

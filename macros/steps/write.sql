@@ -51,7 +51,7 @@
 
 {# Runs an insert, and returns its number of rows if the engine reports it. #}
 {% macro vault_count_inserted(insert) %}
-    {% call statement('main', fetch_result=true) %}{{ insert }}{% endcall %}
+    {% do vault_execute(insert, 'main', fetch=true) %}
     {% set result = load_result('main') %}
     {% for name in (result.table.column_names if result.table and result.table.rows | length == 1 else []) if name in ('num_inserted_rows', 'Count') %}
         {{ return(result.table.rows[0][name] | int) }}
