@@ -11,10 +11,10 @@
     {% set batch, start = {'rows': [], 'size': 0}, 'insert into ' ~ relation ~ ' values ' %}
     {% for row in rows %}
         {% set values, text = row[:-1] | join(', '), row[-1] %}
-        {% if text | length > vault_statement_size() %}
+        {% if text | length > vault_statement_size() and vault_on_databricks() %}
             {% do vault_insert_long_row(relation, values, text) %}
         {% else %}
-            {% if batch.size + text | length > vault_statement_size() %}
+            {% if batch.rows and batch.size + text | length > vault_statement_size() %}
                 {% do vault_execute(start ~ batch.rows | join(',\n')) %}
                 {% do vault_commit() %}
                 {% do batch.update(rows=[], size=0) %}
@@ -25,7 +25,8 @@
     {{ return(start ~ batch.rows | join(',\n') if batch.rows else '') }}
 {% endmacro %}
 
-{# The text travels in temporary views, so the row still arrives whole or not at all. #}
+{#  The text travels in temporary views, so the row still arrives whole or not at all. DuckDB has no limit, and under
+    dbt 2.0 it would forget them between statements. #}
 {% macro vault_insert_long_row(relation, values, text) %}
     {% set views, size = [], vault_statement_size() %}
     {% for start in range(0, text | length, size) %}
@@ -34,7 +35,6 @@
     {% endfor %}
     {% do vault_execute('insert into ' ~ relation ~ ' select ' ~ values ~ ', ' ~ vault_each('(select piece from {})', views, ' || ')) %}
     {% for view in views %}{% do vault_execute('drop view ' ~ view) %}{% endfor %}
-    {% do vault_commit() %}
 {% endmacro %}
 
 {# Many dates are listed as numbers, which are half as long. Their bounds still let Delta skip files. #}
