@@ -7,6 +7,7 @@ import pytest
 from integration_tests.harness.engines import Workspace
 
 pytest.register_assert_rewrite("integration_tests.lives.playing", "integration_tests.lives.operating")
+pytest.register_assert_rewrite("integration_tests.properties.marts")
 
 ENGINES = ("duckdb", "spark", "databricks")
 

@@ -24,6 +24,19 @@ bridges:
   now: {anchor: thing, path: [driven]}
   then: {anchor: thing, path: [driven], every: day, start: 2026-01-01, end: 2026-01-06}
 
+dimensions:
+  now: {hub: thing, satellites: {dated: [value]}}
+  thing:
+    hub: thing
+    history: all
+    satellites: {dated: [value, since], doubtful: {loaded_value: value}}
+    lookups: {partner: {link: driven}}
+    track: [value, loaded_value, partner]
+  steps: {hub: thing, history: all, satellites: {dated_steps: [value]}}
+
+facts:
+  days: {bridge: then, dimensions: {thing: {as_of: snapshot_date}}}
+
 sources:
   feed:
     tables:
@@ -43,10 +56,19 @@ sources:
       sequenced:
         deleted_when: deleted
         sequence_by: sequence
+        derived: &since
+          since:
+            type: timestamp
+            sql: >-
+              case partner || value
+              when 'P1' then timestamp '2026-01-01' when 'P2' then timestamp '2026-01-03'
+              when 'Q1' then timestamp '2026-01-04' when 'Q2' then timestamp '2026-01-05'
+              when 'R1' then timestamp '2026-01-08' when 'R2' then timestamp '9999-12-31' end
         keys: {thing: code, item: code, partner: partner}
         links: [sequenced]
         satellites:
           sequenced: {parent: item, columns: [value]}
+          dated_steps: &dated {parent: thing, columns: [value], effective_from: since, views: [current, history]}
           first: {parent: thing, columns: [value], history: first}
           latest: {parent: thing, columns: [value], history: latest}
           tracked: {parent: thing, record_tracking: true}
@@ -54,17 +76,21 @@ sources:
         deleted_when: deleted
         deduplicate_by: sequence
         stage: cached
+        derived: *since
         keys: {thing: code, partner: partner}
         links: [deduplicated]
         satellites:
           deduplicated: {parent: thing, columns: [value]}
+          dated: *dated
           deduplicated_set: {parent: thing, columns: [partner, value], multi_active: true}
       snapshot:
         delivery: snapshot
+        derived: *since
         keys: {thing: code, item: code, partner: partner}
         links: [listed]
         satellites:
           snapshot: {parent: item, columns: [value]}
+          dated_snapshot: *dated
           snapshot_latest: {parent: thing, columns: [value], history: latest}
       doubtful_snapshot:
         delivery: snapshot

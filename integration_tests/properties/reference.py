@@ -4,6 +4,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 ENDED = "ended"
+NEVER, INSTANT = 9999, 0.001  # as days: the end of time, and the shortest span
 
 
 class Row(NamedTuple):
@@ -87,3 +88,49 @@ def relationships(rows, *, driving, sequenced=False, snapshots=(), deduplicated=
 def as_of(history, day):
     """The state at the end of a day. Before its first version, a key is as good as ended."""
     return next((state for (at, _), state in reversed(history) if at <= day), ENDED)
+
+
+def holding(loaded, returns=False):
+    """From (load day, business day, state) in the order of loading, what holds from which day on.
+
+    With `returns`, as for snapshots, any later row brings a deleted key back.
+    """
+    held, deleted_on = {}, None
+    for day, since, state in loaded:
+        if state == ENDED:
+            held, deleted_on = {begin: one for begin, one in held.items() if begin < day} | {day: ENDED}, day
+        elif deleted_on and (returns or day == deleted_on):
+            held[max(since or day, deleted_on)] = state
+        else:
+            held[since or day] = state
+    return sorted((begin, state) for begin, state in held.items() if begin != NEVER)
+
+
+def with_first_values(held, loaded):
+    """A key that was deleted before anything held shows the last values that were loaded, for an instant."""
+    if not held or held[0][1] != ENDED:
+        return held
+    before = [state for day, _, state in loaded if day <= held[0][0] and state != ENDED]
+    return [(held[0][0] - INSTANT, before[-1]), *held] if before else held
+
+
+def dimension_rows(satellites, partners, tracked):
+    """A key's rows as (begin, is_deleted, values). A satellite's states are dicts; the first row has no begin."""
+
+    def at(held, moment, default):
+        return next((state for begin, state in reversed(held) if begin <= moment), default)
+
+    described = sorted(begin for held in satellites for begin, _ in held)
+    moments = {*described, *(begin for begin, _ in partners if not described or begin > described[0])}
+    rows, latest = [], {}
+    for moment in sorted(moments):
+        known = [state for held in satellites if (state := at(held, moment, None)) is not None]
+        is_deleted = bool(known) and all(state == ENDED for state in known)
+        values = {name: value for state in known if state != ENDED for name, value in state.items()}
+        values["partner"] = at(partners, moment, None)
+        shown = rows[-1][2] if is_deleted and rows else {name: values.get(name) for name in tracked}
+        latest = latest if is_deleted else values
+        if not rows or rows[-1][1:] != (is_deleted, shown):
+            rows.append((moment if rows else None, is_deleted, shown))
+    others = {name: value for name, value in latest.items() if name not in tracked}
+    return [(begin, is_deleted, others | shown) for begin, is_deleted, shown in rows] or [(None, False, {})]

@@ -7,6 +7,7 @@ import pytest
 
 from integration_tests.harness.project import day, read_yaml
 from integration_tests.properties.histories import DAYS, deal, draw_histories, in_parts, shuffled
+from integration_tests.properties.marts import check_marts
 from integration_tests.properties.reference import ENDED, as_of, relationships, states, versions, winners
 
 COLUMNS = {
@@ -152,6 +153,7 @@ class Check:
         self.pits(items, first_days)
         self.views(items, first_days)
         self.bridges(driven)
+        check_marts(self.project, driven)
 
     def single_rows(self, items):
         live = {key: [row for row in rows if not row.deleted] for key, rows in self.rows("sequenced").items()}

@@ -27,7 +27,8 @@
         columns, date, shape, key_stamp, is_clustered    what the table was last given: see materializations/shape.sql
         most_rows, summed                see fingerprint.sql
         born, writes                     see writes.sql
-        definition, inputs, first, last  of a PIT, bridge or hierarchy: see planner/snapshots.sql #}
+        definition, inputs, first, last  of a PIT, bridge or hierarchy: see planner/snapshots.sql
+        mart, inputs, keys               of a dimension or fact: see materializations/marts.sql #}
 
 {% macro vault_ledger_format() %}
     {{ return(2) }}

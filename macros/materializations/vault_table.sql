@@ -70,7 +70,7 @@
 {% macro vault_prepare_snapshots(table) %}
     {% set inputs = vault_scan_inputs(table) %}
     {% set stored = vault_inspect(table) %}
-    {% set since = vault_outdated_since(table, stored, inputs, flags.FULL_REFRESH or var('vault_reread', false) | string | lower == 'true') %}
+    {% set since = vault_outdated_since(table, stored, inputs, vault_is_told_to_rebuild()) %}
     {{ return([stored, vault_decide_snapshots(table, stored, inputs, since, vault_scan_start(table, stored, since), vault_now())]) }}
 {% endmacro %}
 

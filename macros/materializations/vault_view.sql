@@ -1,4 +1,4 @@
-{#  Views, and tables that each run rebuilds. Unlike dbt's own, --empty does not hollow them out, a run for
+{#  Views, and tables that are written whole. Unlike dbt's own, --empty does not hollow them out, a run for
     other sources does not touch them, and a backslash in a description stays text. #}
 {% materialization vault_view, default %}
     {{ return(vault_define('view')) }}
@@ -16,7 +16,7 @@
     {% elif existing and vault_is_dry_run() %}
         {% do vault_report('dry run') %}
         {{ return({'relations': [existing]}) }}
-    {% elif existing and existing.is_table and (meta.kind == 'stage' or model.name in ledger) %}
+    {% elif existing and existing.is_table and (meta.kind == 'stage' or (model.name in ledger and 'mart' not in ledger[model.name].state)) %}
         {% do vault_fail(existing ~ ' is a table that may hold rows which its source has lost. Keep it as it was in the model, or drop it yourself.') %}
     {% elif existing and existing.is_view != relation.is_view %}
         {% do adapter.drop_relation(existing) %}
@@ -24,7 +24,7 @@
     {% endif %}
 
     {% do vault_run_hooks(pre_hooks, [false, true]) %}
-    {% do adapter.dispatch('vault_define')(relation, existing, compiled_code) %}
+    {% do vault_define_mart(relation, existing, meta) if meta.kind in ('dimension', 'fact') else adapter.dispatch('vault_define')(relation, existing, compiled_code) %}
     {% do apply_grants(relation, config.get('grants'), should_revoke=existing is not none) %}
     {% do vault_commit() %}
     {% do vault_run_hooks(post_hooks, [true, false]) %}

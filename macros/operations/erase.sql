@@ -27,6 +27,7 @@
             {% do vault_commit() %}
         {% endfor %}
     {% endfor %}
+    {% do vault_outdate_marts() %}
     {% set spared = ["''"] %}
     {% for name in tables | reject('in', holders | map(attribute='name') | list) %}{% do spared.append(vault_text(name)) %}{% endfor %}
     {% set withdrawn = vault_blank_by_key_hashes(vault_withdrawn_rows(), ['stored_row'], 'table_name not in (' ~ spared | join(', ') ~ ')', parents) %}
@@ -50,7 +51,7 @@
         {# A stage's scrubs say whose each of today's columns is. #}
         {% do columns.append(column) if holder.personal.get(column, true) and not (holder.kind == 'stage' and column in holder.columns) %}
     {% endfor %}
-    {% if holder.kind not in ('satellite', 'link') %}{{ return(vault_scrub(holder, place, columns)) }}{% endif %}
+    {% if holder.kind not in ('satellite', 'link') %}{{ return(vault_scrub(holder, place, columns) + vault_scrub_masters(holder, place)) }}{% endif %}
     {# The old hashdiff would let a guess at the data be confirmed. #}
     {% set hashdiff, is_copy = vault_settings().audit.hashdiff, place.identifier | lower != holder.place[2] | lower %}
     {% set also = {hashdiff: 'stored.' ~ vault_quote(key) if is_copy else vault_digest("'erased'")} if hashdiff | lower in types else {} %}

@@ -16,19 +16,19 @@
 {#  The tables that may hold personal data of these parents, each as its `vault_privacy` with its `name` and `places`.
     The ledger knows those that have left the model. #}
 {% macro vault_holders(tables, parents) %}
-    {% set found, holders, now_called = [], [], {} %}
+    {% set found, holders, now_called, marts = [], [], {}, vault_rebuilt_nodes() | selectattr('config.meta.vault.scrubs') | list %}
     {% for name, table in tables.items() %}
         {% set former = vault_former_names_of(table) %}
         {% for other in former %}{% do now_called.update({other: name}) %}{% endfor %}
         {% set privacy = vault_privacy(table, vault_entry(table).state.get('privacy')) %}
         {% do found.append(dict(privacy, name=name, places=vault_places_of(table))) if privacy %}
     {% endfor %}
-    {% for name, entry in vault_ledger().items() if entry.state.get('privacy') and name not in tables and name not in now_called %}
+    {% for name, entry in vault_ledger().items() if entry.state.get('privacy') and name not in tables and name not in now_called and name not in marts | map(attribute='name') | list %}
         {% set relation = api.Relation.create(*entry.state.privacy.place, type='table') %}
         {% do found.append(dict(entry.state.privacy, name=name, places=vault_places(relation, vault_former_names(name)))) %}
     {% endfor %}
-    {% for node in vault_rebuilt_nodes() if node.config.meta.vault.scrubs %}
-        {% do found.append({'kind': 'mart', 'name': node.name, 'scrubs': node.config.meta.vault.scrubs, 'places': vault_places(vault_relation(node.name))}) %}
+    {% for node in marts %}
+        {% do found.append(dict(vault_mart_privacy(node.name), name=node.name, places=vault_places(vault_relation(node.name)))) %}
     {% endfor %}
     {% for holder in vault_under_todays_names(found, now_called) %}
         {% set owners = [holder.parent] if holder.kind in ('satellite', 'link') else [] %}

@@ -1,4 +1,4 @@
-{# Which snapshots a PIT or bridge holds. They fall on UTC boundaries, and weeks begin on Monday. #}
+{# Which snapshots a PIT or bridge holds. They fall on UTC boundaries, or `at` microseconds after them. Weeks begin on Monday. #}
 
 {# Periods are numbered, so that "the latest 35" is a range. #}
 {% macro vault_period_number(unit, micros) %}
@@ -23,7 +23,16 @@
     {{ return(micros if vault_period_start(unit, number) == micros else vault_period_start(unit, number + 1)) }}
 {% endmacro %}
 
-{# The first snapshot of each period that `keep` keeps, between two boundaries; none if there would be too many. #}
+{# The first snapshot at or after a moment, and the last at or before it. #}
+{% macro vault_snapshot_from(calendar, micros) %}
+    {{ return(vault_boundary_from(calendar.every, micros - calendar.get('at', 0)) + calendar.get('at', 0)) }}
+{% endmacro %}
+
+{% macro vault_snapshot_until(calendar, micros) %}
+    {{ return(vault_period_start(calendar.every, vault_period_number(calendar.every, micros - calendar.get('at', 0))) + calendar.get('at', 0)) }}
+{% endmacro %}
+
+{# The first snapshot of each period that `keep` keeps, between two snapshots; none if there would be too many. #}
 {% macro vault_calendar(calendar, first, last) %}
     {% set snapshots = [] %}
     {% for unit, count in calendar.keep.items() if first is not none and first <= last %}
@@ -31,8 +40,7 @@
         {% set oldest = oldest if count == 'all' else [oldest, newest - count + 1] | max %}
         {% if newest - oldest >= vault_max_snapshots() %}{{ return(none) }}{% endif %}
         {% for number in range(oldest, newest + 1) %}
-            {% set start = [vault_period_start(unit, number), first] | max %}
-            {% do snapshots.append(start if unit == calendar.every else vault_boundary_from(calendar.every, start)) %}
+            {% do snapshots.append(vault_snapshot_from(calendar, [vault_period_start(unit, number), first] | max)) %}
         {% endfor %}
     {% endfor %}
     {{ return(snapshots | unique | sort | list) }}

@@ -40,7 +40,7 @@
         refusal, action, state, rewritten_from, is_long    as there; the action is skip or replace
         snapshots        the dates to write
         dropped, since   the rows to go are those of these dates, and all from this date on
-        base             a moment before all that is written, for which the table still holds the right rows; or none
+        base             a moment before all that is written, for which the table still holds the right rows of every key; or none
         fits_in_memory   no input is too large for a hash join
     The state has the `definition` and `types` that the rows follow, the last write that was seen of each of the `inputs`,
     and the `first` and `last` boundary of the calendar. #}
@@ -50,9 +50,8 @@
     {% set state = dict(vault_copied(before), inputs=seen, definition=table.definition, types=table.types) %}
     {% set starts_over, written, dropped, kept = since == vault_start_of_time(), [], [], [] %}
     {% if calendar.every not in (none, 'change') %}
-        {% set last = vault_boundary_from(calendar.every, now) if calendar.end is none
-            else vault_period_start(calendar.every, vault_period_number(calendar.every, calendar.end)) %}
-        {% do state.update(first=none if start is none else vault_boundary_from(calendar.every, start), last=last) %}
+        {% set last = vault_snapshot_from(calendar, now) if calendar.end is none else vault_snapshot_until(calendar, calendar.end) %}
+        {% do state.update(first=none if start is none else vault_snapshot_from(calendar, start), last=last) %}
         {% set wanted = vault_calendar(calendar, state.first, last) %}
         {% if wanted is none %}
             {{ return({'refusal': table.name ~ ' would have more than ' ~ vault_max_snapshots() ~ ' snapshots. Set a later start, keep fewer, or use every: change.'}) }}
@@ -70,7 +69,7 @@
     {{ return({
         'action': 'replace' if is_outdated else 'skip',
         'state': state, 'snapshots': written, 'dropped': dropped | sort | list, 'since': since, 'is_long': true,
-        'base': since - 1 if is_spans else vault_latest(kept | select('lt', written[0])) if written else none,
+        'base': none if table.lacks_keys else since - 1 if is_spans else vault_latest(kept | select('lt', written[0])) if written else none,
         'rewritten_from': since if is_spans else written[0] if written else vault_start_of_time(),
         'fits_in_memory': inputs.values() | selectattr('rows', 'defined') | selectattr('rows', 'le', 20000000) | list | length == inputs | length,
     }) }}

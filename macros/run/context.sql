@@ -16,6 +16,11 @@
     {{ return(flags.EMPTY or invocation_args_dict.get('sample')) }}
 {% endmacro %}
 
+{# Whether all that is worked out from other tables is to be written anew. #}
+{% macro vault_is_told_to_rebuild() %}
+    {{ return(flags.FULL_REFRESH or var('vault_reread', false) | string | lower == 'true') }}
+{% endmacro %}
+
 {# Other commands, such as compile and docs, must work on an empty warehouse. #}
 {% macro vault_is_building() %}
     {{ return(execute and flags.WHICH in ('run', 'build', 'retry')) }}

@@ -28,15 +28,16 @@
 {% endmacro %}
 
 {#  Blanks columns in the rows whose `key` is an erased key of `parent`, and returns how many held a value.
-    `also` has the SQL for other columns of those rows. #}
-{% macro vault_blank(relation, types, key, parent, columns, also={}) %}
+    `also` has the SQL for other columns of those rows, and `erased` is a query for other keys than the erased ones. #}
+{% macro vault_blank(relation, types, key, parent, columns, also={}, erased=none) %}
+    {% set erased = erased or vault_erased_keys(parent) %}
     {% set is_erased = vault_stored_hash_text(key, types, 'stored.') ~ ' = erased_key' %}
     {% set has_value = '(' ~ vault_each('stored.{} is not null', columns, ' or ') ~ ')' %}
     {% set blanks = [vault_each('{} = null', columns, ', ')] %}
     {% for column, value in also.items() %}{% do blanks.append(vault_name(column) ~ ' = ' ~ value) %}{% endfor %}
-    {% set count = vault_count('select 1 from ' ~ relation ~ ' as stored semi join ' ~ vault_erased_keys(parent) ~ ' as erased on ' ~ is_erased ~ ' where ' ~ has_value) if columns else 0 %}
+    {% set count = vault_count('select 1 from ' ~ relation ~ ' as stored semi join ' ~ erased ~ ' as erased on ' ~ is_erased ~ ' where ' ~ has_value) if columns else 0 %}
     {% do vault_execute(
-        'merge into ' ~ relation ~ ' as stored using ' ~ vault_erased_keys(parent) ~ ' as erased on ' ~ is_erased
+        'merge into ' ~ relation ~ ' as stored using ' ~ erased ~ ' as erased on ' ~ is_erased
         ~ ' when matched and ' ~ has_value ~ ' then update set ' ~ blanks | join(', ')
     ) if count %}
     {{ return(count) }}

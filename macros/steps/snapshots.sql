@@ -94,6 +94,9 @@ pointers as (
     from {{ rows }}
     {{ 'inner join snapshots on ' ~ table.snapshot_date ~ ' >= _vault_begin and ' ~ table.snapshot_date ~ ' < _vault_end' if not by_change }}
     where {{ key }} <> {{ vault_zero_key() }} and _is_existing and _vault_begin < _vault_end
+    {% for pointer in table.pointers %}
+        {{ 'and _vault_date_' ~ loop.index ~ ' is not null' if pointer.is_mandatory }}
+    {% endfor %}
         {{ 'and _vault_end >= ' ~ vault_instant(load.since) if by_change }}
 )
 {% endmacro %}

@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from vaultdbt.changes.lock import Lock, LockedTable, digest, moment_text
-from vaultdbt.resolve.tables import SnapshotTable, Table, Vault
+from vaultdbt.resolve.tables import Pit, SnapshotTable, Table, Vault
 
 
 def migrated(lock: Lock, vault: Vault) -> Lock:
@@ -19,12 +19,16 @@ def migrated(lock: Lock, vault: Vault) -> Lock:
 def _migrated(locked: LockedTable, lock: Lock, table: Table | None) -> LockedTable:
     if not locked.definition:
         return replace(locked, recipe=locked.recipe or digest(lock.recipe))
-    if isinstance(locked.definition, str) and isinstance(table, SnapshotTable):
+    if isinstance(locked.definition, str) and isinstance(table, SnapshotTable) and _fits_format_1(table):
         # A digest cannot be read, only matched. One that matches nothing stays, and so differs from any words.
         for end in (table.calendar.end, None):
             if locked.definition == _definition_digest(table, end):
                 return replace(locked, definition=table.definition, end=moment_text(end))
     return locked
+
+
+def _fits_format_1(table: SnapshotTable) -> bool:
+    return not (table.calendar.at or (isinstance(table, Pit) and table.mandatory))
 
 
 def _definition_digest(table: SnapshotTable, end: datetime | None) -> str:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from vaultdbt.resolve.tables import Bridge, Hierarchy, KeyedTable, Pit, Table, Vault, VersionedTable
+from vaultdbt.resolve.tables import Bridge, Hierarchy, KeyedTable, Mart, Pit, Table, Vault, VersionedTable
 
 # Fill and outline. Hubs are blue, links green and satellites yellow, as in most Data Vault books and tools.
 COLOURS = {
@@ -13,6 +13,8 @@ COLOURS = {
     "pit": ("#e7dcf8", "#6f45b5"),
     "bridge": ("#fcdfcb", "#b4541b"),
     "hierarchy": ("#d0eff0", "#17787d"),
+    "dimension": ("#fbdde6", "#b03a62"),
+    "fact": ("#f5bfd0", "#8c2249"),
 }
 
 
@@ -60,6 +62,10 @@ def _edges(vault: Vault, table: Table) -> list[Edge]:
             parents = [step.link.name for step in (table.start, *table.steps)]
         case Hierarchy():
             parents = [table.link.name]
+        case Mart():
+            parents = [table.base.name, *(key.parent for key in table.constraints if key.parent)]
+            parents += [meeting.dimension.name for meeting in table.meetings]
+            parents += [table.same_as.name] if table.same_as else []
         case _:
             parents = []
     return [Edge(table.name, parent, is_derived=True) for parent in dict.fromkeys(parents)]

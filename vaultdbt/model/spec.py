@@ -28,10 +28,16 @@ class Built(Described):
 
 
 @dataclass
-class Stored(Built):
-    """Something that becomes a table with keys."""
+class Constrained(Built):
+    """Something that has keys."""
 
     constraints: Constraints = key("Overrides the project's constraint settings.", Constraints)
+
+
+@dataclass
+class Stored(Constrained):
+    """Something that becomes a table, which is kept from run to run."""
+
     renamed_from: str | None = key("The table's former full name. It is renamed in place.")
 
 
@@ -88,6 +94,7 @@ class Derived(Column):
 class Satellite(Stored):
     parent: str = key("its hub, role, link or reference.", "", required=True)
     columns: Names = key("Source columns, or name: source column.", list)
+    all_except: list[str] | None = key("Take all of the table's columns but these, its parent's key and load details.")
     ignore_changes: list[str] = key("Columns that are stored but make no new version.", list)
     multi_active: bool = key("Many rows per key, versioned as a set.", False)
     history: Literal["all", "first", "latest"] = key("Which versions are kept.", "all")
@@ -159,6 +166,7 @@ class Source(Described):
 class Snapshots(Stored):
     anchor: str = key("the hub or link that it starts from.", "", required=True)
     every: Literal["hour", "day", "week", "month", "change"] | None = key("How often a snapshot falls.")
+    at: str | None = key("The time of day of each snapshot, in UTC, such as 06:30. Default: midnight.")
     start: datetime | None = key("The first snapshot is at or after this. Default: the first load.")
     end: datetime | None = key("The last snapshot is at or before this. Default: the coming boundary.")
     keep: Literal["all"] | dict[Period, int | Literal["all"]] | None = key(
@@ -170,6 +178,7 @@ class Snapshots(Stored):
 @dataclass
 class Pit(Snapshots):
     satellites: list[str] = key("Default: all of the anchor's that keep history.", list)
+    mandatory: list[str] = key("A key has rows only once each of these satellites has a version of it.", list)
 
 
 @dataclass
@@ -201,22 +210,61 @@ class Query(Built):
 
 
 @dataclass
-class Mart(Built):
+class Lookup:
+    reference: str | None = key("The reference whose columns it adds.")
+    by: list[str] = key("The mart's columns that hold the reference's key. Default: those named like the key.", list)
+    link: str | None = key("A link with a driving key, whose open partner's columns it adds.")
+    via: str | None = key("The mart's hub or role from which the link is followed, if several fit.")
+    to: str | None = key("The link's hub or role that is the partner, if it has several others.")
+    columns: Names = key("The columns to add, or name: column. Default: all.", list)
+
+
+@dataclass
+class SameAs:
+    link: str = key("a link from the hub to itself.", "", required=True)
+    master: str = key("the link's role that stays.", "", required=True)
+    duplicate: str = key("the link's role that is folded into it.", "", required=True)
+
+
+@dataclass
+class Days:
+    start: datetime | None = key("its first day.", required=True)
+    end: datetime | None = key("its last day.", required=True)
+
+
+@dataclass
+class FactDimension:
+    dimension: str | None = key("The dimension. Default: this entry's name.")
+    via: str | None = key("The fact's hub or role that leads to it, if several fit. Default: this entry's name.")
+    as_of: str | None = key("For a dimension with history: the fact's column that says which version it meets.")
+    on: str | None = key("For a calendar: the fact's column that holds the day.")
+
+
+@dataclass
+class Mart(Constrained):
     satellites: list[str] | dict[str, Names] = key("Satellites, or satellite: the columns to take.", list)
     derived: dict[str, Derived] = key("Columns computed from the others.", dict)
-    pit: str | None = key("Gives it history: a row for each snapshot of this PIT.")
-    stage: Caching = key("A view, or a table that each run rebuilds.", "virtual")
+    lookups: dict[str, Lookup] = key("Columns of references and of linked hubs, by the prefix that they get.", dict)
+    pit: str | None = key("Shows what was known over time: a row for each snapshot of this PIT.")
+    stage: Caching = key("A view, or a table that is rebuilt when its inputs have changed.", "virtual")
 
 
 @dataclass
 class Dimension(Mart):
-    hub: str = key("the hub that it describes.", "", required=True)
+    hub: str | None = key("The hub that it describes.")
+    calendar: Days | None = key("Makes it a dimension of days, without a hub.")
+    history: Literal["latest", "all"] = key("A row for each key, or for each change (type 2).", "latest")
+    track: list[str] = key("The columns and lookups whose change makes a row. Default: all.", list)
+    same_as: SameAs | None = key("Folds duplicates into their master.")
+    prefer: dict[str, list[str]] = key("column: satellites, of which the first that has a value gives it.", dict)
 
 
 @dataclass
 class Fact(Mart):
     link: str | None = key("The link that gives its rows.")
     bridge: str | None = key("The bridge that gives its rows.")
+    hub: str | None = key("The hub that gives its rows.")
+    dimensions: list[str] | dict[str, FactDimension] = key("The dimensions that it meets.", list)
 
 
 @dataclass

@@ -1,6 +1,7 @@
 """The Jinja that writes dbt's Jinja. It uses << >> and <% %>, so that {{ }} passes through to dbt."""
 
 import traceback
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, TemplateError
 
 from vaultdbt.problems import UserError
-from vaultdbt.render import escaping, keys, source_changes, steps
+from vaultdbt.render import escaping, keys, marts, source_changes, steps
 from vaultdbt.resolve.reserved import is_bare
 from vaultdbt.resolve.tables import Vault
 
@@ -50,6 +51,7 @@ class Templates:
             recipe=vault.recipe,
             keys=keys,
             steps=steps,
+            inputs_of=partial(marts.inputs_of, vault),
             source_changes=source_changes,
         )
 

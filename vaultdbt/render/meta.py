@@ -6,13 +6,13 @@ so that dbt's `state:modified` is exact.
 
 from collections import defaultdict
 from dataclasses import asdict
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from functools import cache
 from typing import Any
 
 from vaultdbt.changes.lock import Lock, digest
 from vaultdbt.changes.traits import feed_traits
-from vaultdbt.render import keys, scrubs, source_changes, steps
+from vaultdbt.render import keys, marts, scrubs, source_changes, steps
 from vaultdbt.render.sources import file_reader
 from vaultdbt.resolve import tables
 from vaultdbt.resolve.recipes import Recipe
@@ -59,8 +59,10 @@ class Describer:
                 meta |= self._errors(table)
             case tables.SnapshotTable():
                 meta |= self._snapshots(table)
+            case tables.Mart() | tables.CalendarDimension():
+                meta |= marts.describe(self.vault, table)
         if table.materialized == "vault_rebuilt":
-            meta["scrubs"] = scrubs.mart_scrubs(self.vault, table)
+            meta["scrubs"] = scrubs.mart_scrubs(table)
         return _given(meta | (self._stored(table) if table.materialized == "vault_table" else {}))
 
     def _stored(self, table: Table) -> Meta:
@@ -234,15 +236,18 @@ class Describer:
 
     def _snapshots(self, table: tables.SnapshotTable) -> Meta:
         calendar, pointers = table.calendar, table.pointers if isinstance(table, tables.Pit) else ()
+        at = calendar.at and micros(datetime.combine(date(1970, 1, 1), calendar.at, UTC))
         return {
             "steps": pointers and ["pit_events", "spans", "pointers"],
             "definition": table.definition,
             "date": {None: None, "change": self.naming.snapshot_end}.get(calendar.every, self.naming.snapshot_date),
-            "calendar": vars(calendar) | {"start": micros(calendar.start), "end": micros(calendar.end)},
+            "calendar": vars(calendar) | {"start": micros(calendar.start), "end": micros(calendar.end), "at": at or 0},
             "anchor_key": table.anchor.key[0],
             "rebuild": table.rebuild,
+            "lacks_keys": any(pointer.is_mandatory for pointer in pointers),
             "pointers": [
                 {"key": p.key, "load_date": p.load_date, "sequence": p.sequence, "has_ghost": p.satellite.has_ghost}
+                | _given({"is_mandatory": p.is_mandatory})
                 for p in pointers
             ],
         }

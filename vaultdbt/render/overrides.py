@@ -16,11 +16,13 @@ _OUTDATED_TEXT = re.compile(
 )
 
 
-def refuse_outdated_overrides(project: Path) -> None:
+def refuse_outdated_overrides(project: Path, vault: tables.Vault) -> None:
     outdated = [
         f"{OVERRIDES_FOLDER}/{path.name}"
         for path in sorted((project / OVERRIDES_FOLDER).glob("*.j2"))
-        if _OUTDATED_NAMES.fullmatch(path.name) or _OUTDATED_TEXT.search(path.read_text("utf-8"))
+        if _OUTDATED_NAMES.fullmatch(path.name)
+        or _OUTDATED_TEXT.search(path.read_text("utf-8"))
+        or _lacks_mart_steps(path, vault)
     ]
     if outdated:
         raise UserError(
@@ -28,6 +30,23 @@ def refuse_outdated_overrides(project: Path) -> None:
             "written. Move it away, eject the template again and repeat your edit there. To change how history is "
             "loaded, override a step in macros/vaultdbt/steps instead."
         )
+
+
+def _lacks_mart_steps(path: Path, vault: tables.Vault) -> bool:
+    """An earlier template of marts goes on working, as long as no mart needs what it cannot write."""
+    if path.name != "mart.sql.j2" or "_marts.sql.j2" in path.read_text("utf-8"):
+        return False
+    marts = [table for table in vault.tables.values() if type(table) is tables.Mart]
+    return any(
+        mart.same_as
+        or mart.preferred
+        or mart.hops
+        or mart.outriggers
+        or mart.folds
+        or mart.meetings
+        or (mart.kind, mart.base.kind) == ("fact", "hub")
+        for mart in marts
+    )
 
 
 def template_names() -> list[str]:

@@ -28,7 +28,7 @@ _LEDGER = Ledger(name="vault_ledger", kind="ledger", subject="ledger", layer="ra
 
 def render_project(vault: Vault, project: DbtProject, lock: Lock) -> Files:
     """The lock adds what only earlier edits can say: former names, and which tables must be rehashed."""
-    refuse_outdated_overrides(project.folder)
+    refuse_outdated_overrides(project.folder, vault)
     templates, describer, tags = Templates(vault, project.folder), Describer(vault, lock), tags_by_table(vault)
     every_tag = sorted({"vault", *(tag for listed in tags.values() for tag in listed)})
     files: Files = {}

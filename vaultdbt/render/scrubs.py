@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import Any
 
-from vaultdbt.resolve.tables import Input, KeyedTable, Loaded, Stage, Table, Vault, VersionedTable
+from vaultdbt.resolve.tables import Input, KeyedTable, Loaded, Mart, Stage, Table, Vault, VersionedTable
 
 Scrub = dict[str, Any]
 
@@ -41,16 +41,9 @@ def stage_scrubs(vault: Vault) -> dict[str, list[Scrub]]:
     return scrubs
 
 
-def mart_scrubs(vault: Vault, table: Table) -> list[Scrub]:
-    """A table that each run rebuilds has all its personal columns blanked in a row that holds an erased key."""
-    personal = _personal_payload(table)
-    hubs = [hub for hub in vault.tables.values() if hub.kind == "hub"] if personal else []
-    owners = {
-        column.name: hub.name
-        for column in table.columns
-        for hub in hubs
-        if column.purpose == "hash_key" and column.origins and {*column.origins} <= {*hub.columns[0].origins}
-    }
+def mart_scrubs(table: Table) -> list[Scrub]:
+    """Until the next run rebuilds it, a table has all its personal columns blanked in a row with an erased key."""
+    personal, owners = _personal_payload(table), table.hubs if isinstance(table, Mart) else {}
     return [{"owners": owners, "columns": personal}] if personal else []
 
 

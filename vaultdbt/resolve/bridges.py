@@ -70,6 +70,7 @@ class _BridgeBuilder:
             start=start,
             steps=tuple(steps),
             targets=self.targets,
+            reached={name: self.targets[context.key_name(name)] for name in self.reached},
         )
         context.add(table, self.name)
 
@@ -84,7 +85,7 @@ class _BridgeBuilder:
             self.problems.unknown(step.via, f"bridge '{self.name}' has not reached", self.reached)
         elif not unknown and (entry := self._entry(link, step)) and (after := self._after(link, step, entry)):
             left = self._leave(link, step, step.to or [role for role in link.roles if role != entry])
-            return replace(left, entry=link.role_keys[entry], after=self._key_name(after))
+            return replace(left, entry=link.role_keys[entry], after=self.context.key_name(after))
         return None
 
     def _entry(self, link: Relation, step: spec.Step) -> str | None:
@@ -129,10 +130,7 @@ class _BridgeBuilder:
         assert isinstance(table, KeyedTable)
         return table
 
-    def _key_name(self, name: str) -> str:
-        return self.context.namer.column(self.context.naming.role_key, name=name)
-
     def _column(self, name: str, target: KeyedTable) -> str:
         self.free.taken.add(name.lower())
-        self.targets[self._key_name(name)] = target
-        return self._key_name(name)
+        self.targets[self.context.key_name(name)] = target
+        return self.context.key_name(name)

@@ -30,7 +30,6 @@ def add_queries(context: Context) -> None:
                     for n, c in notes.items()
                 ),
                 reads=refs_in(query.sql),
-                materialized="vault_rebuilt" if query.stage == "cached" else "vault_view",
                 sql=query.sql,
             )
             context.add(table, name)

@@ -10,7 +10,7 @@ from vaultdbt.model.types import canonical_type
 from vaultdbt.problems import Problems, place_of
 from vaultdbt.resolve.names import WORKING_COLUMN, Namer, check_column_name, check_object_name
 from vaultdbt.resolve.recipes import recipe_for
-from vaultdbt.resolve.tables import Column, Constraint, Table
+from vaultdbt.resolve.tables import Column, Constraint, Input, Table
 
 MAX_TABLES = 20_000
 MAX_COLUMNS = 2_000
@@ -62,26 +62,43 @@ class Context:
     def hash_column(self, name: str, description: str, origins: Iterable[str] = ()) -> Column:
         return Column(name, self.recipe.hash_type, "hash_key", description, tuple(origins), True, ghost="zero")
 
+    def key_name(self, role: str) -> str:
+        """What links, bridges and marts call the hash key of a hub, role or link."""
+        return self.namer.column(self.naming.role_key, name=role)
+
+    def surrogate_key(self, name: str) -> str:
+        return self.namer.column(self.naming.surrogate_key, name=name)
+
+    def derived_columns(self, section: spec.Mart) -> list[Column]:
+        notes = section.derived.items()
+        return [Column(n, self.type_of(d.type), description=d.description, personal=d.personal) for n, d in notes]
+
+    def derived_inputs(self, section: spec.Mart) -> tuple[Input, ...]:
+        return tuple(Input(name, name, self.type_of(note.type), note.sql) for name, note in section.derived.items())
+
     def common(self, section: spec.Built, layer: Layer, description: str) -> dict[str, Any]:
         """The fields that every table takes from its section of the model."""
         given = [*self.settings.config.get(layer, {}).items(), *section.config.items()]
-        fields = {
+        fields: dict[str, Any] = {
             "layer": layer,
             "description": section.description or description,
             "config": {name.lstrip("+"): value for name, value in given},  # dbt_project.yml spells them with a plus
         }
+        if isinstance(section, spec.Constrained):
+            fields["rely"] = self._wants(section, "rely", False)
+        if isinstance(section, spec.Mart | spec.Query):
+            fields["materialized"] = "vault_rebuilt" if section.stage == "cached" else "vault_view"
         if not isinstance(section, spec.Stored):
             return fields
         if section.renamed_from:
             check_object_name(section.renamed_from, "former table", self.problems)
         former = section.renamed_from.lower() if section.renamed_from else None
-        stored = {"materialized": "vault_table", "renamed_from": former, "rely": self._wants(section, "rely", False)}
-        return fields | stored
+        return fields | {"materialized": "vault_table", "renamed_from": former}
 
     def constraints(
         self,
         table: str,
-        section: spec.Stored,
+        section: spec.Constrained,
         primary: Iterable[str],
         unique: Iterable[str] = (),
         foreign: Iterable[ForeignKey] = (),
@@ -95,7 +112,7 @@ class Context:
                 keys.append(Constraint("foreign_key", name, columns, parent, parent_columns))
         return tuple(keys)
 
-    def _wants(self, section: spec.Stored, switch: str, default: bool) -> bool:
+    def _wants(self, section: spec.Constrained, switch: str, default: bool) -> bool:
         choices = (getattr(section.constraints, switch), getattr(self.settings.constraints, switch), default)
         return next(bool(choice) for choice in choices if choice is not None)
 

@@ -11,6 +11,7 @@ from sqlglot.errors import SqlglotError
 from vaultdbt.resolve.tables import (
     Attachment,
     Bridge,
+    CalendarDimension,
     ErrorTable,
     Hierarchy,
     Loaded,
@@ -19,10 +20,12 @@ from vaultdbt.resolve.tables import (
     Pit,
     Query,
     ResultView,
+    SameAs,
     SatelliteView,
     Stage,
     Table,
     Vault,
+    VersionedDimension,
     VersionedTable,
 )
 
@@ -95,11 +98,15 @@ def _steps(vault: Vault, table: Table) -> _Steps:
         case Bridge():
             for step in (table.start, *table.steps):
                 yield from ((name, _in(step.link, column)) for name, column in step.outputs.items())
+        case SameAs():
+            yield from ((name, _in(table.anchor, *table.anchor.key)) for name in table.names("hash_key"))
         case Hierarchy():
             yield "path", _in(table.anchor, *table.anchor.names("key"))
             yield from ((name, _in(table.anchor, *table.anchor.key)) for name in table.names("hash_key"))
         case Mart():
             yield from _mart(vault, table)
+        case CalendarDimension():
+            yield from _derived(table)
         case _ if not isinstance(table, Query):
             yield from ((column.name, [UNKNOWN]) for column in table.columns)
 
@@ -159,6 +166,26 @@ def _mart(vault: Vault, mart: Mart) -> _Steps:
     for lookup in mart.lookups:
         yield from ((name, _in(lookup.table, column)) for name, column in lookup.outputs.items())
     yield from _attached(mart.attachments)
+    satellites = {attachment.label: attachment.satellite for attachment in mart.attachments}
+    for name, sources in mart.preferred.items():
+        yield from ((name, _in(satellites[label], column)) for label, column in sources)
+    for hop in mart.hops:
+        yield hop.output, _in(hop.link, hop.exit)
+        yield from _attached(hop.attachments)
+    for outrigger in mart.outriggers:
+        yield from ((name, _in(outrigger.table, column)) for name, column in outrigger.outputs.items())
+        yield from _attached(outrigger.attachments)
+        if outrigger.table.kind == "reference":  # what a code stands for gives the code away
+            yield from ((name, _in(mart, *(by.name for by in outrigger.by.values()))) for name in outrigger.added)
+    yield from ((fold.original, _in(mart, fold.key)) for fold in mart.folds)
+    yield from ((meeting.output, _in(mart, meeting.key, meeting.moment.name)) for meeting in mart.meetings)
+    if isinstance(mart, VersionedDimension):
+        yield mart.surrogate_key, _in(mart, mart.own_key, vault.naming.valid_from)
+        yield from _validity(vault, list(satellites.values()))
+    yield from _derived(mart)
+
+
+def _derived(mart: Mart | CalendarDimension) -> _Steps:
     columns = {field.column.lower(): field for field in fields_of(mart)}
     yield from ((derived.name, _read_by(derived.sql or "", columns)) for derived in mart.derived)
 

@@ -223,9 +223,6 @@ class _TableMapper:
 
     def satellite(self, name: str, section: spec.Satellite) -> None:
         payload = self.payload(section.columns, f"satellite '{name}'")
-        business_time = section.effective_from
-        if business_time and business_time.lower() not in payload:
-            payload |= self.payload([business_time], "'effective_from'")
         listings = self.all.satellites[name]
         parent = self.entities.links.get(section.parent) or self.entities.roles.get(section.parent)
         if parent is None:
@@ -233,16 +230,33 @@ class _TableMapper:
                 known = [*self.entities.roles, *self.entities.links]
                 self.problems.unknown(section.parent, f"satellite '{name}' has unknown parent", known)
             return
+        keys = (
+            self.link(section.parent, []) if isinstance(parent, Relation) else self._parent_key(name, section, parent)
+        )
+        if section.all_except is not None:
+            payload = self._with_other_columns(name, section.all_except, payload, keys)
+        business_time = section.effective_from
+        if business_time and business_time.lower() not in payload:
+            payload |= self.payload([business_time], "'effective_from'")
         if section.personal is not False:
             listed = payload.keys() if section.personal is True else {column.lower() for column in section.personal}
             for lower_name in listed & payload.keys():
                 column, source = payload[lower_name]
                 payload[lower_name] = replace(column, personal=True), source
                 self.builder.notes[source] = replace(self.builder.notes[source], personal=True)
-        keys = (
-            self.link(section.parent, []) if isinstance(parent, Relation) else self._parent_key(name, section, parent)
-        )
         listings.append(Listing(name, section, parent, [replace(key, payload=payload) for key in keys]))
+
+    def _with_other_columns(
+        self, name: str, excepted: list[str], payload: dict[str, tuple[Column, str]], keys: list[MappingDraft]
+    ) -> dict[str, tuple[Column, str]]:
+        """Leaves out the parent's key, and what describes the delivery, which would make each delivery a version."""
+        used = {source for _, source in payload.values()} | self.builder.delivery_columns()
+        used |= {part.input.name for key in keys for part in key.parts if isinstance(part, KeyPart)}
+        used |= {found.name for column in excepted if (found := self.builder.input(column, "'all_except'"))}
+        others = [found.source_name for found in self.builder.inputs.values() if found.name not in used]
+        for column in (column for column in others if column.lower() in payload):
+            self.problems.add(name, f"satellite '{name}' has the column '{column}' twice. List it under 'all_except'.")
+        return payload | self.payload(others, f"satellite '{name}'")
 
     def _parent_key(self, name: str, section: spec.Satellite, parent: Entity) -> list[MappingDraft]:
         roles = [role for role in self.by_role if self.entities.roles.get(role) is parent]

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from vaultdbt.resolve.lineage import UNKNOWN, Field, Lineage, lineage_of, reachable, reversed_lineage
-from vaultdbt.resolve.tables import Column, Loaded, Mart, Stage, Table, Vault
+from vaultdbt.resolve.tables import CalendarDimension, Column, Loaded, Mart, Stage, Table, Vault
 
 
 def personal_fields(vault: Vault, lineage: Lineage) -> set[Field]:
@@ -43,7 +43,7 @@ def _same_values(vault: Vault, lineage: Lineage) -> Lineage:
 
 def _marked(table: Table) -> list[Field]:
     """Where the user put a mark. Other columns only inherit one, as a whole row's JSON does."""
-    if isinstance(table, Mart):
+    if isinstance(table, Mart | CalendarDimension):
         names = [derived.name for derived in table.derived]
     else:
         names = table.names("key", "payload") if isinstance(table, Stage | Loaded) else []

@@ -1,5 +1,7 @@
 """Point-in-time tables, and the calendar that they share with bridges."""
 
+import re
+from datetime import datetime, time
 from typing import Literal
 
 from vaultdbt.model import spec
@@ -31,7 +33,22 @@ def calendar_of(context: Context, name: str, section: spec.Snapshots, default: L
         keep = {str(every): "all"} if section.keep == "all" else {str(p): n for p, n in section.keep.items()}
     if any(isinstance(count, int) and count < 1 for count in keep.values()):
         context.problems.add(name, f"'keep' of '{name}' must keep at least one of each period that it names.")
-    return Calendar(every, section.start, section.end, keep if every not in (None, "change") else {})
+    at, end = _time_of_day(context, name, section.at, every), section.end
+    if at and end and end.time() == time():  # a day as the end stands for that day's snapshot
+        end = datetime.combine(end.date(), at, end.tzinfo)
+    return Calendar(every, section.start, end, keep if every not in (None, "change") else {}, at)
+
+
+def _time_of_day(context: Context, name: str, written: str | None, every: str | None) -> time | None:
+    if written is None:
+        return None
+    if every not in ("day", "week", "month"):
+        context.problems.add(written, f"'at' of '{name}' needs 'every' to be day, week or month.")
+    elif not (clock := re.fullmatch(r"([01]?[0-9]|2[0-3]):([0-5][0-9])(?::([0-5][0-9]))?", written)):
+        context.problems.add(written, f"'at' must be a time of day in UTC, such as 06:30, not '{written}'.")
+    elif (at := time(int(clock[1]), int(clock[2]), int(clock[3] or 0))) != time():
+        return at
+    return None
 
 
 def _add_pit(context: Context, satellites: Satellites, name: str, section: spec.Pit, anchor: KeyedTable) -> None:
@@ -40,12 +57,15 @@ def _add_pit(context: Context, satellites: Satellites, name: str, section: spec.
     columns = [context.hash_column(anchor.key[0], f"The {anchor.subject}."), *context.audit("snapshot_date")]
     columns += context.audit("snapshot_end") if calendar.every == "change" else []
     pointers = []
-    for satellite in _pit_satellites(context, satellites, name, section, anchor):
+    chosen = _pit_satellites(context, satellites, name, section, anchor)
+    mandatory = _mandatory(context, satellites, name, section, [satellite.name for satellite in chosen])
+    for satellite in chosen:
         pointer = Pointer(
             satellite,
             context.namer.column(naming.pit_key, model=satellite.name),
             f"{satellite.name}_{naming.load_date}",
             f"{satellite.name}_{naming.load_sequence}" if satellite.sequence_type else None,
+            satellite.name in mandatory,
         )
         pointers.append(pointer)
         fallback = "the ghost" if satellite.has_ghost else "nothing"
@@ -71,6 +91,14 @@ def _add_pit(context: Context, satellites: Satellites, name: str, section: spec.
         pointers=tuple(pointers),
     )
     context.add(table, name)
+
+
+def _mandatory(context: Context, satellites: Satellites, name: str, section: spec.Pit, chosen: list[str]) -> list[str]:
+    found = {written: satellites.find(context, written, f"PIT '{name}'") for written in section.mandatory}
+    for written, satellite in found.items():
+        if satellite and satellite.name not in chosen:
+            context.problems.add(written, f"PIT '{name}' does not point at '{written}'. List it under 'satellites'.")
+    return [satellite.name for satellite in found.values() if satellite]
 
 
 def _pit_satellites(

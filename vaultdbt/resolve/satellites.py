@@ -10,7 +10,7 @@ from vaultdbt.resolve.loaded import layer_of, load_fields, mappings_of, merged_p
 from vaultdbt.resolve.mappings import Listing, MappingDraft, Mappings
 from vaultdbt.resolve.tables import Column, LinkShape, Loaded, VersionedTable
 
-_FEED_SPECIFIC = ("parent", "columns", "personal", "place")
+_FEED_SPECIFIC = ("parent", "columns", "all_except", "personal", "place")
 
 
 @dataclass
@@ -185,7 +185,7 @@ def _payload(context: Context, name: str, section: spec.Satellite, columns: list
     by_name = {column.name.lower(): column for column in columns}
     if section.record_tracking and (columns or section.multi_active or section.history != "all"):
         context.problems.add(name, f"record tracking satellite '{name}' takes no columns, 'history' or 'multi_active'.")
-    if section.multi_active and not section.columns:
+    if section.multi_active and not section.columns and (section.all_except is None or not columns):
         context.problems.add(name, f"multi-active satellite '{name}' needs columns.")
     personal = section.personal if isinstance(section.personal, list) else []
     for listed in [*section.ignore_changes, *section.renamed_columns, *personal]:

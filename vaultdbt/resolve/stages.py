@@ -66,6 +66,15 @@ class StageBuilder:
             self.problems.unknown(name, f"{asked_by} of {self.feed_name} names unknown column", known)
         return found
 
+    def delivery_columns(self) -> set[str]:
+        """The stage columns that say when, whence and in which order a row came."""
+        table = self.table
+        settings = (table.loaded_at, table.snapshot_by, table.sequence_by, table.deduplicate_by)
+        names = [given.column if isinstance(given, spec.Deduplication) else given for given in settings]
+        names += [table.record_source.column] if isinstance(table.record_source, spec.RecordSource) else []
+        names += _CHANGE_COLUMNS if table.delivery == "change_feed" else []
+        return {found.name for name in names if (found := self.inputs.get((name or "").lower()))}
+
     def origin_of(self, column: Input) -> str:
         return f"{self.feed_name}.{column.source_name}"
 

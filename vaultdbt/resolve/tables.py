@@ -1,7 +1,7 @@
 """The resolved vault: frozen, fully named tables. SQL, model YAML, plans and maps read these and nothing else."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import date, datetime, time
 from typing import Any, ClassVar, Literal
 
 from vaultdbt.model.settings import Layer, Naming, PersonalData
@@ -266,6 +266,12 @@ class VersionedTable(Loaded):
         return self.takes_deletes and any(stage.has_deletes for stage in stages)
 
     @property
+    def can_end_at_once(self) -> bool:
+        """Whether a delete can come no later than the version before it begins."""
+        has_deletes = self.follows_snapshots or self.takes_deletes_from(*self.stages)
+        return has_deletes and bool(self.effective_from or self.sequence_type)
+
+    @property
     def has_tentative_deletes(self) -> bool:
         """Whether a stored tombstone can turn out wrong when more of its delivery comes."""
         picks_rows = self.deduplicates or any(stage.delivery == "change_feed" for stage in self.stages)
@@ -289,6 +295,7 @@ class Calendar:
     start: datetime | None
     end: datetime | None
     keep: dict[str, int | str]  # period: how many of the latest keep their first snapshot, or `all`
+    at: time | None = None  # of day, if it is not midnight
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -313,6 +320,7 @@ class SnapshotTable(Table):
             "every": calendar.every,
             "start": calendar.start and calendar.start.isoformat(),
             "keep": calendar.keep,
+            "at": calendar.at and calendar.at.isoformat(),
         }
         return {name: value for name, value in traits.items() if value}
 
@@ -325,12 +333,21 @@ class Pointer:
     key: str
     load_date: str
     sequence: str | None
+    is_mandatory: bool = False  # a key has no row before this satellite has a version
 
 
 @dataclass(frozen=True, kw_only=True)
 class Pit(SnapshotTable):
     template = "pit"
     pointers: tuple[Pointer, ...]
+
+    @property
+    def mandatory(self) -> list[str]:
+        return [pointer.satellite.name for pointer in self.pointers if pointer.is_mandatory]
+
+    @property
+    def path(self) -> list[str]:
+        return [f"only with {name}" for name in self.mandatory]
 
 
 @dataclass(frozen=True)
@@ -349,6 +366,7 @@ class Bridge(SnapshotTable):
     start: Step  # the anchor, as a step that is entered from nowhere
     steps: tuple[Step, ...]
     targets: dict[str, KeyedTable]  # each hash key column: the table that it leads to
+    reached: dict[str, KeyedTable]  # each hub or role on its path, with the hub
 
     @property
     def path(self) -> list[str]:
@@ -372,6 +390,12 @@ class Attachment:
     outputs: dict[str, str]  # output column: satellite column
     as_list: str | None = None  # the column that holds a multi-active satellite's rows
     pit: Pit | None = None
+    needs: str | None = None  # among a master and its duplicates, the first with a value in this column gives the rows
+
+    @property
+    def added(self) -> dict[str, str]:
+        """Each output column, with the column of the attachment's own CTE that holds it."""
+        return {self.as_list: self.as_list} if self.as_list else self.outputs
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -396,6 +420,13 @@ class Hierarchy(SnapshotTable):
         return [f"from {self.parent} down to {self.child}", f"named by {', '.join(self.anchor.names('key'))}"]
 
 
+@dataclass(frozen=True, kw_only=True)
+class SameAs(Hierarchy):
+    """Each duplicate (the link's `child`) with the master at the end of its chain."""
+
+    template = "same_as"
+
+
 @dataclass(frozen=True)
 class Lookup:
     """Columns of a hub or link, joined to the rows of a mart."""
@@ -404,6 +435,56 @@ class Lookup:
     label: str
     on: str
     outputs: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Hop:
+    """Gives the rows of a mart the hash key of their one open partner in a link."""
+
+    label: str
+    link: KeyedTable
+    effectivity: VersionedTable
+    after: str  # the mart's column that it starts from
+    entry: str  # the link's column for the same
+    exit: str  # the link's column for the partner
+    output: str
+    attachments: tuple[Attachment, ...] = ()  # the partner's columns that make versions of a dimension
+
+
+@dataclass(frozen=True)
+class Outrigger:
+    """Gives the rows of a mart today's columns of a reference, or of the hub that a hop leads to."""
+
+    label: str
+    table: Loaded
+    by: dict[str, Input]  # each key column of the table: the mart's column that holds it
+    case_sensitive: bool
+    outputs: dict[str, str]  # output column: the table's column
+    attachments: tuple[Attachment, ...]
+
+    @property
+    def added(self) -> list[str]:
+        return [*self.outputs, *(name for attachment in self.attachments for name in attachment.added)]
+
+
+@dataclass(frozen=True)
+class Fold:
+    """Puts the master in the place of a duplicate's hash key."""
+
+    same_as: SameAs
+    key: str
+    original: str  # the column that keeps the duplicate's key
+
+
+@dataclass(frozen=True)
+class Meeting:
+    """Gives the rows of a fact the surrogate key of a calendar or of a dimension with history."""
+
+    label: str
+    dimension: Table
+    key: str | None  # the fact's column with the hash key; a calendar needs none
+    moment: Input
+    output: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -416,6 +497,55 @@ class Mart(Table):
     lookups: tuple[Lookup, ...]
     attachments: tuple[Attachment, ...]
     derived: tuple[Input, ...]
+    ended_by: tuple[str, ...] = ()  # as in a parent's view
+    preferred: dict[str, list[tuple[str, str]]] = field(default_factory=dict)  # column: (attachment's label, column)
+    same_as: SameAs | None = None
+    hops: tuple[Hop, ...] = ()
+    outriggers: tuple[Outrigger, ...] = ()
+    folds: tuple[Fold, ...] = ()
+    meetings: tuple[Meeting, ...] = ()
+
+    @property
+    def own_key(self) -> str:
+        """The column with its base's first hash key."""
+        return next(iter(self.base_columns))
+
+    @property
+    def hubs(self) -> dict[str, str]:
+        """Each column that holds a hub's hash key, with the hub's table."""
+        base = self.base
+        if isinstance(base, Bridge):
+            hubs = {column: target.name for column, target in base.targets.items() if target.kind == "hub"}
+        else:
+            hubs = dict(base.hubs if isinstance(base, KeyedTable) and base.hubs else {self.own_key: base.name})
+        hubs |= {hop.output: hop.link.hubs[hop.exit] for hop in self.hops}
+        return hubs | {fold.original: hubs[fold.key] for fold in self.folds}
+
+
+@dataclass(frozen=True, kw_only=True)
+class VersionedDimension(Mart):
+    """A row for each change of a key: Kimball's type 2."""
+
+    template = "versioned_dimension"
+    surrogate_key: str
+    tracked: tuple[str, ...]  # the columns whose change makes a row
+
+
+@dataclass(frozen=True, kw_only=True)
+class CalendarDimension(Table):
+    template = "calendar_dimension"
+    start: str  # in ISO form, like the next
+    end: str
+    derived: tuple[Input, ...]
+
+    @property
+    def days(self) -> int:
+        return (date.fromisoformat(self.end) - date.fromisoformat(self.start)).days + 1
+
+    @property
+    def first_weekday(self) -> int:
+        """0 for Monday."""
+        return date.fromisoformat(self.start).weekday()
 
 
 @dataclass(frozen=True, kw_only=True)

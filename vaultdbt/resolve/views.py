@@ -19,7 +19,9 @@ from vaultdbt.resolve.tables import (
     VersionedTable,
 )
 
-_VALIDITY = ("valid_from", "valid_to", "is_current")
+VALIDITY = ("valid_from", "valid_to", "is_current")
+# A satellite, the columns that hold its parent's key, and its columns by the names that they wish for.
+Chosen = tuple[VersionedTable, tuple[str, ...], dict[str, Column]]
 
 
 def add_views(context: Context, entities: Entities, satellites: Satellites) -> None:
@@ -60,7 +62,7 @@ def _view_name(context: Context, table: Table, kind: str) -> str:
 
 def _add_satellite_view(context: Context, satellite: VersionedTable, kind: str) -> None:
     written, history = context.written_at[satellite.name], kind == "history"
-    validity = context.audit(*_VALIDITY) if history else []
+    validity = context.audit(*VALIDITY) if history else []
     free = FreeNames(column.name for column in validity)
     stored = [replace(c, name=free.take(c.name, f"{satellite.subject}_{c.name}")) for c in satellite.columns]
     view = SatelliteView(
@@ -77,12 +79,10 @@ def _add_satellite_view(context: Context, satellite: VersionedTable, kind: str) 
     context.add(view, written)
 
 
-def attach(
-    chosen: list[tuple[VersionedTable, tuple[str, ...], dict[str, Column]]], free: FreeNames
-) -> tuple[list[Attachment], list[Column]]:
+def attach(chosen: list[Chosen], free: FreeNames, labels: FreeNames) -> tuple[list[Attachment], list[Column]]:
     """Names the columns of several satellites. A name that two of them use gets each one's name in front."""
     uses = Counter(name.lower() for satellite, _, columns in chosen if not satellite.multi_active for name in columns)
-    attachments, outputs, labels = [], [], FreeNames()
+    attachments, outputs = [], []
     for satellite, on, columns in chosen:
         label = labels.take(f"{satellite.subject}_versions".lower())
         if satellite.multi_active:
@@ -111,10 +111,10 @@ def shown_columns(context: Context, satellite: VersionedTable) -> dict[str, Colu
 def _add_parent_view(context: Context, parent: KeyedTable, satellites: Satellites, kind: str) -> None:
     history = kind == "history"
     own = [column for column in parent.columns if column.purpose != "audit"]
-    validity = context.audit("is_deleted", *_VALIDITY) if history else []
+    validity = context.audit("is_deleted", *VALIDITY) if history else []
     described = [satellite for satellite in satellites.of(parent) if satellite.history != "deliveries"]
     chosen = [(satellite, parent.key, {c.name: c for c in satellite.payload}) for satellite in described]
-    attachments, outputs = attach(chosen, FreeNames(column.name for column in own + validity))
+    attachments, outputs = attach(chosen, FreeNames(column.name for column in own + validity), FreeNames())
     effectivity = satellites.effectivity.get(parent.name)
     judges = [effectivity] if effectivity else [satellite for satellite in described if satellite.takes_deletes]
     view = ParentView(

@@ -42,6 +42,12 @@ bridges:
 dimensions:
   customer: {hub: customer, pit: customer}
   product: {hub: product}
+  buyer:
+    description: Each customer, with a row for each segment and place that it has been in.
+    hub: customer
+    history: all
+    track: [segment, city, canton]
+  date: {calendar: {start: 2026-01-01, end: 2026-12-31}}
 
 facts:
   sales:
@@ -49,4 +55,15 @@ facts:
     bridge: sales
     satellites: {order_line: [quantity, unit_price], order: [ordered_on, status]}
     derived:
-      revenue: {sql: "case when status = 'cancelled' then 0 else quantity * unit_price end", type: "decimal(12,2)"}
+      revenue: &revenue {sql: "case when status = 'cancelled' then 0 else quantity * unit_price end", type: "decimal(12,2)"}
+
+  # The star that analysts use. It needs no PIT and no bridge.
+  revenue:
+    description: Every order line, with the customer as it was on the day of the order.
+    link: order_line
+    satellites: {order_line: [quantity, unit_price], order: [ordered_on, status]}
+    derived: {revenue: *revenue}
+    dimensions:
+      buyer: {as_of: ordered_on}
+      date: {on: ordered_on}
+      product: {}
