@@ -235,4 +235,4 @@ def test_sqlfluff_passes_on_the_compiled_example(example, request):
     linted = subprocess.run(
         [sys.executable, "-m", "sqlfluff", "lint", "--config", config, *compiled], capture_output=True, text=True
     )
-    assert len(compiled) == 28 and linted.returncode == 0, linted.stdout
+    assert len(compiled) == 31 and linted.returncode == 0, linted.stdout

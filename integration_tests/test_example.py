@@ -65,6 +65,19 @@ def test_revenue_by_segment_as_of_each_delivery(example):
     assert {(moment, segment): revenue for moment, segment, revenue in found if moment in DELIVERIES} == expected
 
 
+def test_revenue_by_the_segment_on_the_day_of_the_order(example):
+    expected, orders = defaultdict(Decimal), {row["order_no"]: row for row in seed(example, "orders")}
+    for line in seed(example, "order_lines"):
+        order = orders[line["order_no"]]
+        versions = [row for row in seed(example, "customers") if row["customer_no"] == order["customer_no"]]
+        held = [versions[0], *(row for row in versions if row["delivered_at"][:10] <= order["ordered_on"])][-1]
+        revenue = int(line["quantity"]) * Decimal(line["unit_price"]) * (order["status"] != "cancelled")
+        expected[2026, int(order["ordered_on"][5:7]), held["segment"]] += revenue
+    query = (example.folder / "queries" / "revenue_by_month.sql").read_text("utf-8")
+    found = example.sql(re.sub(r"\b(?=fact_|dim_)", "$", query))
+    assert {row[:3]: row[3] for row in found} == expected
+
+
 @pytest.mark.engines("spark")
 def test_unity_catalog_gets_each_key_once_and_a_routine_run_sends_none(example):
     def named(table):

@@ -158,6 +158,9 @@ edits:
   - settings.naming.pit: p_{name}
   - settings.naming.bridge: b_{name}
   - settings.naming.hierarchy: tree_{name}
+  - settings.naming.same_as: masters_{name}
+    before: &folding {dimensions.staff: {hub: employee, same_as: {link: reports, master: boss, duplicate: worker}}}
+  - settings.naming.surrogate_key: sk_{name}
   - settings.naming.dimension: d_{name}
   - settings.naming.fact: f_{name}
   - settings.naming.current_view: "{model}_now"
@@ -315,6 +318,9 @@ edits:
   - sources.erp.tables.customers.satellites.customer.columns: [city, name, since, shout]
     before: {settings.hashing.profile: datavault4dbt_2}
   - sources.erp.tables.customers.satellites.customer.columns: [city, name, since, shout]
+  - sources.erp.tables.customers.satellites.customer.all_except: [op, is_gone]
+  - sources.erp.tables.countries.columns.long: string
+    before: {sources.erp.tables.countries.on_bad_rows: fail, sources.erp.tables.countries.satellites.labels: {parent: country, all_except: []}}
   - sources.erp.tables.customers.satellites.customer.ignore_changes: [city]
   - sources.erp.tables.customers.satellites.customer.multi_active: true
   - sources.erp.tables.customers.satellites.customer.history: first
@@ -338,6 +344,8 @@ edits:
   - pits.customer.anchor: order
     before: {pits.customer.satellites: []}
   - pits.customer.every: week
+  - pits.customer.at: "06:00"
+  - pits.customer.mandatory: [customer]
   - pits.customer.start: 2026-01-02
   - pits.customer.end: 2026-01-03
   - pits.customer.keep: {month: 1}
@@ -357,6 +365,8 @@ edits:
     before: {bridges.chain: {anchor: customer, path: [sale]}}
   - bridges.chain.every: day
   - bridges.chain.start: 2026-01-02
+    before: {bridges.chain.every: day}
+  - bridges.chain.at: "06:00"
     before: {bridges.chain.every: day}
   - bridges.chain.end: 2026-01-03
     before: {bridges.chain.every: day}
@@ -403,6 +413,17 @@ edits:
   - dimensions.customer.pit: customer
   - dimensions.customer.stage: cached
   - dimensions.other.hub: employee
+  - dimensions.customer.constraints.unique_keys: false
+  - dimensions.customer.constraints.foreign_keys: false
+  - dimensions.customer.constraints.rely: true
+  - dimensions.staff.same_as: {link: reports, master: boss, duplicate: worker}
+    before: {dimensions.staff: {hub: employee}}
+  - dimensions.staff.same_as.link: deputy
+    before: {<<: [*folding, *deputy]}
+  - dimensions.staff.same_as.master: mentor
+    before: *folding
+  - dimensions.staff.same_as.duplicate: mentor
+    before: *folding
   - dimensions.customer.derived.one.description: New
   - dimensions.customer.derived.one.type: bigint
   - dimensions.customer.derived.one.personal: true
@@ -430,6 +451,82 @@ edits:
   - facts.sale.derived.one.type: bigint
   - facts.sale.derived.one.personal: true
   - facts.sale.derived.one.sql: "2"
+  - facts.sale.constraints.unique_keys: false
+  - facts.sale.constraints.foreign_keys: false
+  - facts.sale.constraints.rely: true
+
+  # The stars that a satellite is loaded from
+  - dimensions.buyer.history: all
+    before: &star
+      dimensions.buyer: {hub: customer, satellites: [customer], lookups: {land: {reference: country, by: city}}}
+      dimensions.past: {hub: customer, satellites: [customer], history: all}
+      dimensions.earlier: {hub: customer, satellites: [customer], history: all}
+      dimensions.staff: {hub: employee, lookups: {boss: {link: reports}}}
+      dimensions.day: {calendar: {start: 2026-01-01, end: 2026-01-31}}
+      facts.buyers:
+        hub: customer
+        satellites: [customer]
+        lookups: {land: {reference: country, by: city}}
+        dimensions: {past: {as_of: since}, day: {on: since}}
+      facts.staff: {link: reports, lookups: {top: {link: reports, via: boss, to: boss}}, dimensions: {staff: {via: boss}}}
+      facts.staffing: {hub: employee}
+      links.deputy: {hubs: [worker, boss], driving_key: worker}
+      references.region: {key: code, columns: [label]}
+      sources.erp.tables.countries.keys.region: code
+      sources.erp.tables.staff.links: [reports, deputy]
+      composites.rated.sql: >-
+        select * from {{ ref('dim_buyer') }}, {{ ref('dim_staff') }}, {{ ref('dim_day') }}, {{ ref('fact_buyers') }},
+        {{ ref('fact_staff') }}, {{ ref('fact_staffing') }}
+  - dimensions.past.track: [city]
+    before: *star
+  - dimensions.buyer.prefer: {city: [customer]}
+    before: *star
+  - dimensions.day.calendar: {start: 2025-01-01, end: 2025-12-31}
+    before: *star
+  - dimensions.day.calendar.start: 2026-01-02
+    before: *star
+  - dimensions.day.calendar.end: 2026-01-30
+    before: *star
+  - dimensions.buyer.lookups.origin: {reference: country, by: name}
+    before: *star
+  - dimensions.buyer.lookups.land.reference: region
+    before: *star
+  - dimensions.buyer.lookups.land.by: [name]
+    before: *star
+  - dimensions.buyer.lookups.land.columns: {text: label}
+    before: *star
+  - dimensions.staff.lookups.boss.link: deputy
+    before: *star
+  - dimensions.staff.lookups.boss.to: mentor
+    before: *star
+  - facts.staffing.hub: order
+    before: *star
+  - facts.buyers.lookups.origin: {reference: country, by: name}
+    before: *star
+  - facts.buyers.lookups.land.reference: region
+    before: *star
+  - facts.buyers.lookups.land.by: [name]
+    before: *star
+  - facts.buyers.lookups.land.columns: {text: label}
+    before: *star
+  - facts.staff.lookups.top.link: deputy
+    before: *star
+  - facts.staff.lookups.top.via: mentor
+    before: *star
+  - facts.staff.lookups.top.to: mentor
+    before: *star
+  - facts.buyers.dimensions.again: {dimension: day, on: since}
+    before: *star
+  - facts.buyers.dimensions.past.dimension: earlier
+    before: *star
+  - facts.buyers.dimensions.past.as_of: load_date
+    before: *star
+  - facts.buyers.dimensions.day.on: load_date
+    before: *star
+  - dimensions.staff.lookups.above.via: mentor
+    before: {<<: *star, dimensions.staff: {hub: employee, lookups: {boss: {link: reports}, mentor: {link: reports}, above: {link: deputy, via: boss}}}}
+  - facts.staff.dimensions.staff.via: mentor
+    before: {<<: *star, dimensions.staff: {hub: employee, history: all}, facts.staff: {link: reports, dimensions: {staff: {via: boss, as_of: load_date}}}}
 
   # Outputs
   - outputs.extra: {sql: select 1 as one}

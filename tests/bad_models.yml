@@ -95,3 +95,67 @@
   error: "2:19: unknown alias '*missing'."
 - edit: ["hubs:\n", "settings: {personal_data: {tags: {pii-level: high}}}\nhubs:\n"]
   error: "1:35: Databricks takes no tag 'pii-level'"
+
+# Marts
+- edit: ["pits:\n", "dimensions: {d: {hub: order, satellites: [customer]}}\npits:\n"]
+  error: "satellite 'customer' describes hub_customer, which the rows of dimension 'd' do not lead to. Add 'lookups: {customer: {link: buyer}}' instead."
+- edit: ["pits:\n", "dimensions: {d: {hub: customer, satellites: [order]}}\npits:\n"]
+  error: "Take it out, or build a fact on a bridge whose path reaches order."
+- edit: ["pits:\n", "facts: {f: {link: match, satellites: [customer]}}\npits:\n", "links:\n", "links:\n  match: {hubs: {master: customer, twin: customer}}\n", "customer: cust_no}", "customer: cust_no, master: cust_no, twin: name}", "links: [buyer]", "links: [buyer, match]"]
+  error: "Write master.customer or twin.customer."
+- edit: ["pits:\n", "dimensions: {d: {history: all}}\npits:\n"]
+  error: "dimension 'd' needs either a 'hub' or a 'calendar'."
+- edit: ["pits:\n", "facts: {f: {hub: order, link: buyer}}\npits:\n"]
+  error: "fact 'f' needs one of 'link', 'bridge' and 'hub'."
+- edit: ["pits:\n", "dimensions: {d: {hub: customer, history: all, pit: customer}}\npits:\n"]
+  error: "with 'history: all', dimension 'd' needs no PIT."
+- edit: ["pits:\n", "dimensions: {d: {hub: customer, track: [name]}}\npits:\n"]
+  error: "Give dimension 'd' 'history: all'."
+- edit: ["pits:\n", "dimensions: {d: {hub: customer, history: all, track: [nme]}}\npits:\n"]
+  error: "'track' of dimension 'd' names unknown column 'nme'. Did you mean 'name'?"
+- edit: ["pits:\n", "dimensions: {d: {hub: customer, history: all, track: [one], derived: {one: {sql: 1, type: int}}}}\npits:\n"]
+  error: "'one' is derived for each version, so it cannot make one."
+- edit: ["pits:\n", "dimensions: {d: {hub: customer, lookups: {order: {link: buyer}}}}\npits:\n"]
+  error: "link 'buyer' may have several open partners for one customer, which would repeat the rows of dimension 'd'."
+- edit: ["pits:\n", "dimensions: {d: {hub: customer, pit: customer, lookups: {order: {link: buyer}}}}\npits:\n"]
+  error: "dimension 'd' has snapshots, and a lookup knows only today's partner."
+- edit: ["pits:\n", "dimensions: {d: {hub: customer, lookups: {land: {reference: land, by: name}}}}\npits:\n", "links:\n", "references: {land: {key: [company, code], columns: [name]}}\nlinks:\n", "customer: cust_no}", "customer: cust_no, land: [company, cust_no]}"]
+  error: "lookup 'land' could repeat the rows of dimension 'd'. 'by' needs a column for each part of the key"
+- edit: ["pits:\n", "dimensions: {d: {hub: order, lookups: {buyer: {link: buyer, columns: [nam]}}}}\npits:\n"]
+  error: "lookup 'buyer' has no column 'nam'. Did you mean 'name'?"
+- edit: ["pits:\n", "dimensions: {d: {hub: customer, prefer: {name: [customer, order]}}}\npits:\n"]
+  error: "'order' has no single value for each key of hub_customer."
+- edit: ["pits:\n", "dimensions: {d: {hub: customer, prefer: {email: [customer]}}}\npits:\n"]
+  error: "'customer' has no column 'email'. Name one so"
+- edit: ["pits:\n", "dimensions: {d: {hub: customer, same_as: {link: buyer, master: order, duplicate: customer}}}\npits:\n"]
+  error: "link 'buyer' does not join hub_customer to itself."
+- edit: ["pits:\n", "dimensions: {d: {hub: customer, same_as: {link: match, master: master, duplicate: twin}}, raw: {hub: customer}}\nfacts: {f: {link: buyer}}\npits:\n", "links:\n", "links:\n  match: {hubs: {master: customer, twin: customer}}\n", "customer: cust_no}", "customer: cust_no, master: cust_no, twin: name}", "links: [buyer]", "links: [buyer, match]"]
+  error: "the dimensions of hub_customer differ in 'same_as'. Let fact 'f' list one under 'dimensions': d or raw."
+- edit: ["pits:\n", "dimensions: {d: {calendar: {start: 2026-01-02, end: 2026-01-01}}}\npits:\n"]
+  error: "the calendar 'd' ends before it starts."
+- edit: ["pits:\n", "dimensions: {d: {calendar: {start: 2026-01-01, end: 9999-12-31}}}\npits:\n"]
+  error: "a calendar may span 500 years at most."
+- edit: ["pits:\n", "dimensions: {customer: {hub: customer, history: all}}\nfacts: {f: {link: buyer, dimensions: [customer]}}\npits:\n"]
+  error: "'customer' has several versions of a key. Say which each row meets"
+- edit: ["pits:\n", "dimensions: {customer: {hub: customer, history: all}}\nfacts: {f: {hub: order, dimensions: {customer: {as_of: total}}}}\npits:\n"]
+  error: "'as_of' needs a date or timestamp; 'total' is a int."
+- edit: ["pits:\n", "dimensions: {customer: {hub: customer, history: all}}\nfacts: {f: {link: match, dimensions: {customer: {as_of: load_date}}}}\npits:\n", "links:\n", "links:\n  match: {hubs: {master: customer, twin: customer}}\n", "customer: cust_no}", "customer: cust_no, master: cust_no, twin: name}", "links: [buyer]", "links: [buyer, match]"]
+  error: "say with 'via' how fact 'f' meets 'customer': master or twin."
+- edit: ["pits:\n", "dimensions: {customer: {hub: customer, history: all}}\nfacts: {f: {link: buyer, dimensions: {custmer: {as_of: load_date}}}}\npits:\n"]
+  error: "fact 'f' has unknown dimension 'custmer'. Did you mean 'customer'?"
+- edit: ["pits:\n", "dimensions: {order: {hub: order}}\nfacts: {f: {hub: customer, dimensions: [order]}}\npits:\n"]
+  error: "the rows of fact 'f' do not lead to hub_order. Add 'lookups'"
+- edit: ["pits:\n", "dimensions: {customer: {hub: customer}}\nfacts: {f: {link: buyer, dimensions: {customer: {as_of: load_date}}}}\npits:\n"]
+  error: "'customer' has no versions. Give it 'history: all', or remove 'as_of'."
+- edit: ["pits:\n", "dimensions: {customer: {hub: customer, pit: customer}}\nfacts: {f: {link: buyer, dimensions: [customer]}}\npits:\n"]
+  error: "'customer' has a row for each snapshot, so the rows of fact 'f' would repeat."
+- edit: ["pits:\n", "dimensions: {date: {calendar: {start: 2026-01-01, end: 2026-12-31}}}\nfacts: {f: {link: buyer, dimensions: [date]}}\npits:\n"]
+  error: "'date' is a calendar. Write date: {on: <column>}."
+- edit: ["{anchor: customer}", "{anchor: customer, at: 6 am}"]
+  error: "'at' must be a time of day in UTC, such as 06:30, not '6 am'."
+- edit: ["{anchor: customer}", "{anchor: customer, every: change, at: 06:00}"]
+  error: "'at' of 'customer' needs 'every' to be day, week or month."
+- edit: ["{anchor: customer}", "{anchor: customer, mandatory: order}"]
+  error: "PIT 'customer' does not point at 'order'."
+- edit: ["columns: [total]", "all_except: [nme]"]
+  error: "'all_except' of erp.orders names unknown column 'nme'. Did you mean 'name'?"

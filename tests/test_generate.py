@@ -101,6 +101,15 @@ def test_a_template_that_an_earlier_version_ejected_is_refused_and_a_sound_one_i
     }
 
 
+def test_an_earlier_template_of_marts_is_refused_only_for_what_it_cannot_write(folder):
+    with zipfile.ZipFile(Path(__file__).parent / "templates_of_c4270a3.zip") as old:
+        old.extract("mart.sql.j2", folder.path / "vault_templates")
+    folder.edit("pits:\n", "dimensions: {order: {hub: order}}\npits:\n")
+    assert folder.run("generate").exit_code == 0
+    folder.edit("{hub: order}", "{hub: order, lookups: {buyer: {link: buyer}}}")
+    assert "mart.sql.j2: ejected from an earlier vaultdbt" in folder.run("generate").stderr
+
+
 def test_long_names_are_shortened_stably_and_keys_can_be_switched_off(folder):
     long = "a_very_long_name_" * 3
     folder.edit(

@@ -110,7 +110,8 @@ def with_first_values(held, loaded):
     """A key that was deleted before anything held shows the last values that were loaded, for an instant."""
     if not held or held[0][1] != ENDED:
         return held
-    before = [state for day, _, state in loaded if day <= held[0][0] and state != ENDED]
+    delete = max(place for place, (day, _, state) in enumerate(loaded) if (day, state) == held[0])
+    before = [state for _, _, state in loaded[:delete] if state != ENDED]
     return [(held[0][0] - INSTANT, before[-1]), *held] if before else held
 
 

@@ -71,7 +71,10 @@
     {% set inputs = vault_scan_inputs(table) %}
     {% set stored = vault_inspect(table) %}
     {% set since = vault_outdated_since(table, stored, inputs, vault_is_told_to_rebuild()) %}
-    {{ return([stored, vault_decide_snapshots(table, stored, inputs, since, vault_scan_start(table, stored, since), vault_now())]) }}
+    {% set load = vault_decide_snapshots(table, stored, inputs, since, vault_scan_start(table, stored, since), vault_now()) %}
+    {# Cached marts go by this note. #}
+    {% do vault_note_write(load.state, vault_start_of_time(), vault_clock()) if load.state and (load.action != 'skip' or 'writes' not in load.state) %}
+    {{ return([stored, load]) }}
 {% endmacro %}
 
 {% macro vault_run_hooks(hooks, order) %}

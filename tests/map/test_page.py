@@ -65,6 +65,8 @@ def test_origins_are_traced_through_derived_columns_and_bridges(example):
     origins = {column["name"]: column.get("origins") for column in tables["fact_sales"]["columns"]}
     assert origins["revenue"] == ["erp.order_lines.quantity", "erp.order_lines.unit_price", "erp.orders.status"]
     assert origins["customer_hk"] == ["erp.orders.customer_no"]
+    origins = {column["name"]: column.get("origins") for column in tables["fact_revenue"]["columns"]}
+    assert origins["buyer_sk"] == ["erp.orders.customer_no", "erp.orders.ordered_on"]
 
 
 def test_a_double_click_focuses_on_a_hub_and_back_undoes_it(visit, example):
@@ -106,12 +108,13 @@ def test_search_finds_a_table_by_a_column(visit, example):
 
 def test_the_layer_map_switches_to_the_medallion_view(visit, example):
     page = visit(example, "view=layers")
-    assert names(page, '[data-layer="mart"] .chip') == {"dim_customer", "dim_product", "fact_sales"}
+    marts = {"dim_customer", "dim_product", "dim_buyer", "dim_date", "fact_sales", "fact_revenue"}
+    assert names(page, '[data-layer="mart"] .chip') == marts
     expect(page.locator(".zone")).to_have_count(0)
     page.get_by_role("button", name="Medallion").click()
     assert {"erp.orders", "stg_erp_orders"} < names(page, ".bronze .chip")
     assert {"hub_order", "pit_order"} < names(page, ".silver .chip")
-    assert names(page, ".gold .chip") == {"dim_customer", "dim_product", "fact_sales"}
+    assert names(page, ".gold .chip") == marts
 
 
 def test_the_layer_map_traces_a_table(visit, example):

@@ -39,6 +39,22 @@ def test_mermaid_draws_relationships_even_without_foreign_keys(tmp_path):
     ]
 
 
+def test_mermaid_draws_a_star(tmp_path):
+    star = """
+dimensions:
+  customer: {hub: customer, history: all, same_as: {link: referral, master: referrer, duplicate: referred}}
+  date: {calendar: {start: 2026-01-01, end: 2026-01-31}}
+facts:
+  joined: {hub: customer, dimensions: {customer: {as_of: load_date}, date: {on: load_date}}}
+"""
+    assert {line for line in lines(tmp_path, "mermaid", MODEL + star) if line.startswith(("t_dim", "t_fact"))} == {
+        *(f't_dim_{name}["dim_{name}"]:::dimension' for name in ("customer", "date")),
+        't_fact_joined["fact_joined"]:::fact',
+        *(f"t_dim_customer -.-> t_{parent}" for parent in ("hub_customer", "same_as_referral")),
+        *(f"t_fact_joined -.-> t_{parent}" for parent in ("hub_customer", "dim_customer", "dim_date")),
+    }
+
+
 def test_mermaid_labels_are_not_read_as_markdown(tmp_path):
     model = MODEL.replace("settings: {", "settings: {naming: {hub: '_{name}_'}, ")
     assert 't__customer_["#95;customer_"]:::hub' in lines(tmp_path, "mermaid", model)

@@ -186,3 +186,9 @@ def test_snapshots(calendar, since, expected):
     found = {name: [at // DAY for at in load[name]] for name in ("snapshots", "dropped")}
     found |= {"action": load["action"], "base": load["base"] and load["base"] // DAY}
     assert {name: found[name] for name in expected} == expected
+
+
+def test_snapshots_at_a_time_of_day_are_thinned_by_their_own_day():
+    calendar, at = {"every": "day", "at": DAY // 4, "keep": {"day": 2, "month": "all"}}, DAY // 4
+    first, last = macros.vault_snapshot_from(calendar, DAY // 2), macros.vault_snapshot_until(calendar, 40 * DAY)
+    assert macros.vault_calendar(calendar, first, last) == [number * DAY + at for number in (1, 31, 38, 39)]

@@ -65,5 +65,5 @@ facts:
     derived: {revenue: *revenue}
     dimensions:
       buyer: {as_of: ordered_on}
-      date: {on: ordered_on}
+      date: {"on": ordered_on}
       product: {}
