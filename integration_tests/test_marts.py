@@ -93,9 +93,16 @@ def test_a_cached_mart_is_rebuilt_exactly_when_it_could_differ(project):
 
 
 @pytest.mark.engines("duckdb")
-def test_an_erasure_reaches_a_cached_mart_that_has_left_the_model_and_the_key_test_can_fail(project):
+def test_bad_matches_and_broken_keys_fail_and_an_erasure_reaches_a_mart_that_has_left(project):
     model = loaded(project)
     project.dbt("run")
+    for match, cause in {
+        ("B", day(6), "tin", "b@mail", "C"): "B is a duplicate of both [AC] and [AC]",
+        ("A", day(7), "gold", None, "B"): "[AB] is a duplicate of itself by way of [AB], which is a cycle",
+    }.items():
+        project.deliver("people", [match])
+        run = project.dbt("run", "--select", "+same_as_match", may_fail=True)
+        assert re.search(cause, run.failures["same_as_match"])
     project.sql("insert into $dim_day select * from $dim_day where day = 1")
     project.sql("update $fact_sales set day_sk = 1")
     assert project.dbt("test", "--select", "dim_day", "fact_sales", may_fail=True).failures.keys() == {

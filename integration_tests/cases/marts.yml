@@ -86,8 +86,9 @@ cases:
         current L: []
         held L: [[D1, D2, iron, false], [D2, D4, gold, false], [D4, *last, null, true]]
         versions L: [[*first, D2, iron, Lou, false, false], [D2, D4, gold, Lou, false, false], [D4, *last, gold, Lou, true, true]]
-    - customers: [[L, D7, D6, tin, Lou]]
-      expect: {current L: [[tin]]}
+  a row that is dated after the delete brings the key back:
+    - customers: [[B, D1, D1, iron], [B, D4, null, null, null, null, null, D], [B, D7, D6, tin]]
+      expect: {versions B: [[*first, D4, iron, null, false, false], [D4, D6, iron, null, false, true], [D6, *last, tin, null, true, false]]}
   a version that begins at the end of time never holds:
     - customers: [[E, D1, D1, iron], [E, D2, *last, gold], [E, D3, "9999-12-31 12:00:00", tin]]
       expect:
@@ -137,10 +138,6 @@ cases:
         select customer_no, segment, email, topic from $dim_customer where customer_no like 'M%': [[M1, gold, crm@m3, tea], [M9, tin, erp@m9, null]]
         met M: [[M1, M1, gold, 20260102], [M2, M1, gold, 20260102], [M3, M1, gold, 20260102]]
         select count(distinct original_customer_hk), min(customer_no) from $fact_orders join $dim_golden using (customer_hk) where order_no like 'M%': [[3, M1]]
-    -
-    - contacts: [[M1, D5, null, null, M3]]
-      fails: {same_as_match: "M[123] is a duplicate of itself by way of M[123], which is a cycle"}
-      expect: {select count(*) from $same_as_match: [[2]]}
   the calendar has each day, and a row for unknown ones:
     - expect:
         select count(*), count(date), count_if(is_weekend) from $dim_date: [[35, 34, 9]]
