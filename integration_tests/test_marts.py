@@ -114,6 +114,83 @@ def test_bad_matches_and_broken_keys_fail_and_an_erasure_reaches_a_mart_that_has
     assert project.sql("select count(*), count(email) from $dim_person") == [(3, 0)]
 
 
+ODD = """
+hubs: {thing: {key: [select, from]}, shelf: {key: {number: int}}}
+references: {unit: {key: {system: string, size: int}}}
+links: {place: {hubs: [thing, shelf], driving_key: thing}}
+pits: {thing: {anchor: thing, satellites: [state, late], start: 2026-01-01, end: 2026-01-03}}
+dimensions:
+  thing:
+    hub: thing
+    history: all
+    lookups: {unit: {reference: unit, by: [Order By, size]}, shelf: {link: place, columns: {shelved: labels}}}
+  bare: {hub: shelf, history: all, satellites: {seen: []}}
+facts:
+  things: {hub: thing, pit: thing, satellites: [state, late]}
+  placed: {link: place, dimensions: {thing: {as_of: load_date}}}
+sources:
+  erp:
+    tables:
+      things:
+        loaded_at: loaded
+        deleted_when: size = 'gone'
+        columns: {code: string, loaded: timestamp, Order By: string, size: string, valid_from: date, note: string, shelf: int, tags: "map<string, int>"}
+        keys: {thing: [code, code], shelf: shelf}
+        links: [place]
+        satellites:
+          state: {parent: thing, columns: [Order By, size, tags], effective_from: valid_from}
+          notes: {parent: thing, columns: [note], multi_active: true}
+      others:
+        loaded_at: loaded
+        columns: {code: string, loaded: timestamp, system: string, size: int, text: string}
+        keys: {thing: [code, code], unit: [system, size], shelf: size}
+        satellites:
+          late: {parent: thing, columns: {late: text}}
+          last: {parent: thing, columns: {last: text}, history: latest}
+          unit: {parent: unit, columns: [text]}
+          labels: {parent: shelf, columns: [text], multi_active: true}
+          seen: {parent: shelf}
+"""
+SETTINGS = {
+    "sentinels": {
+        "ghosts": {"payload": "sentinel"},
+        "naming": {"hash_key": "hk_{name}", "surrogate_key": "key_{name}"},
+    },
+    "no ghosts": {"hashing": {"profile": "automate_dv"}, "naming": {"surrogate_key": "key_{name}"}},
+}
+
+
+@pytest.mark.engines("duckdb")
+@pytest.mark.parametrize("settings", SETTINGS)
+def test_odd_names_types_and_kinds_of_satellite(project, settings):
+    def tags(number):
+        return {"sql": f"map {{'k': {number}}}"}
+
+    model = read_yaml(ODD) | {"settings": SETTINGS[settings]}
+    project.define(model, physical={"things": {"tags": "map(string, int)"}})
+    project.deliver(
+        "things", [["A", day(1), None, " 7", None, "x", 7, tags(1)], ["A", day(2), None, " 7", None, "x", 7, tags(2)]]
+    )
+    project.deliver("things", [["B", day(1), "si", "7.5", None, "y", None], ["B", day(3), None, "gone"]])
+    project.deliver("things", [["C", day(1), None, "1"], ["C", day(2, 1), None, "gone", None, None, None]])
+    project.deliver("others", [["A", day(4), None, 7, "seven"]])
+    project.dbt("build")
+    assert project.sql(
+        "select «select», year(valid_from), tags['k'], notes[1].note, late, last, unit_text, shelved[1].text, is_deleted"
+        " from $dim_thing where «select» in ('A', 'B') order by 1, valid_from"
+    ) == [
+        ("A", 1900, 1, "x", None, "seven", "seven", "seven", False),
+        ("A", 2026, 2, "x", None, "seven", "seven", "seven", False),
+        ("A", 2026, 2, "x", "seven", "seven", "seven", "seven", False),
+        ("B", 1900, None, "y", None, None, None, None, False),
+        ("B", 2026, None, "y", None, None, None, None, True),
+    ]
+    assert project.sql("select count(*), count(distinct key_bare) from $dim_bare") == [(2, 2)]
+    days = project.sql("select «select», count(*) from $fact_things group by 1 order by 1")
+    assert days == [("A", 3), ("B", 2), ("C", 2)]
+    assert project.sql("select «select», tags['k'] from $fact_placed join $dim_thing using (key_thing)") == [("A", 1)]
+
+
 @pytest.mark.engines("spark")
 def test_unity_catalog_has_the_keys_of_cached_marts_after_each_run(project):
     def keys():

@@ -31,7 +31,7 @@ def add_same_as(draft: MartDraft, section: spec.SameAs) -> SameAs | None:
     table = SameAs(
         name=name,
         kind="hierarchy",
-        subject=link.subject,
+        subject=name,
         **context.common(spec.Stored(), "business", f"Each duplicate {hub.subject} with its master."),
         columns=(
             context.hash_column("duplicate_hk", f"The {hub.subject} that is folded."),
