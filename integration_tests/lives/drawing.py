@@ -1,5 +1,7 @@
 """Draws what happens to each key's rows, and a schedule of what happens to whole tables and to runs."""
 
+from itertools import batched, chain
+from random import Random
 from typing import NamedTuple
 
 from hypothesis import HealthCheck, Phase, given, seed, settings
@@ -21,7 +23,7 @@ class Act(NamedTuple):
 
 
 class Step(NamedTuple):
-    upheaval: str  # of every source table, before the keys' own acts
+    upheaval: str  # of every source table, before the keys' own acts; if `calm`, only young keys get a new row
     mishap: str  # of the first run after them
     number: int  # which statement, table or day that concerns
     operation: str = "none"  # by the vault's owner, once the step's rows are loaded
@@ -38,7 +40,7 @@ _ACTS = st.builds(
 )
 _STEPS = st.builds(
     Step,
-    upheaval=st.sampled_from(["none", "none", "purge", "cut", "empty", "re-create"]),
+    upheaval=st.sampled_from(["none", "calm", "calm", "purge", "cut", "empty", "re-create"]),
     mishap=st.sampled_from(["none", "none", "partial", "killed", "killed at the end", "emptied meanwhile", "dry"]),
     number=st.integers(0, 99),
     operation=st.sampled_from(["edit"] * 4 + OPERATIONS),
@@ -61,7 +63,10 @@ def _draw(strategy, count, seed_):
 
 
 def draw_lives(count, seed_):
-    return _draw(_ACTS, count, seed_)
+    """Hypothesis draws many variations of a few examples, so their acts are dealt out anew."""
+    acts = list(chain(*_draw(_ACTS, count, seed_)))
+    Random(seed_).shuffle(acts)
+    return list(batched(acts, STEPS, strict=True))
 
 
 def draw_schedule(seed_):
