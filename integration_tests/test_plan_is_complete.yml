@@ -318,7 +318,7 @@ edits:
   - sources.erp.tables.customers.satellites.customer.columns: [city, name, since, shout]
     before: {settings.hashing.profile: datavault4dbt_2}
   - sources.erp.tables.customers.satellites.customer.columns: [city, name, since, shout]
-  - sources.erp.tables.customers.satellites.customer.all_except: [op, is_gone]
+  - sources.erp.tables.customers.satellites.customer.all_except: [is_gone]
   - sources.erp.tables.countries.columns.long: string
     before: {sources.erp.tables.countries.on_bad_rows: fail, sources.erp.tables.countries.satellites.labels: {parent: country, all_except: []}}
   - sources.erp.tables.customers.satellites.customer.ignore_changes: [city]
@@ -475,7 +475,7 @@ edits:
       sources.erp.tables.countries.keys.region: code
       sources.erp.tables.staff.links: [reports, deputy]
       composites.rated.sql: >-
-        select * from {{ ref('dim_buyer') }}, {{ ref('dim_staff') }}, {{ ref('dim_day') }}, {{ ref('fact_buyers') }},
+        select * from {{ ref('dim_buyer') }}, {{ ref('dim_staff') }}, {{ ref('fact_buyers') }},
         {{ ref('fact_staff') }}, {{ ref('fact_staffing') }}
   - dimensions.past.track: [city]
     before: *star

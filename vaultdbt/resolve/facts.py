@@ -164,5 +164,6 @@ class _Star:
         column = Column(output, dimension.columns[0].type, "hash_key" if key else "payload", description)
         draft.add_own_column(column, name, "Give this entry another name, and name its 'dimension'.")
         label = draft.labels.take(f"with_{output}".lower())
-        self.meetings.append(Meeting(label, dimension, key, Input(moment.name, moment.name, moment.type), output))
+        days = (dimension.start, dimension.end) if isinstance(dimension, CalendarDimension) else ()
+        self.meetings.append(Meeting(label, dimension, key, Input(moment.name, moment.name, moment.type), output, days))
         self.foreign.append((name, (output,), dimension.name, dimension.primary_key))

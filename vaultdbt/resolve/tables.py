@@ -485,6 +485,7 @@ class Meeting:
     key: str | None  # the fact's column with the hash key; a calendar needs none
     moment: Input
     output: str
+    days: tuple[str, ...]  # a calendar's first and last
 
 
 @dataclass(frozen=True, kw_only=True)
