@@ -173,6 +173,8 @@ def test_odd_names_types_and_kinds_of_satellite(project, settings):
     )
     project.deliver("things", [["B", day(1), "si", "7.5", None, "y", None], ["B", day(3), None, "gone"]])
     project.deliver("things", [["C", day(1), None, "1"], ["C", day(2, 1), None, "gone", None, None, None]])
+    # It comes back on the day of its delete.
+    project.deliver("things", [["D", day(2, 1), None, "gone"], ["D", day(2, 2), None, "1", day(2).date()]])
     project.deliver("others", [["A", day(4), None, 7, "seven"]])
     project.dbt("build")
     assert project.sql(
@@ -187,7 +189,8 @@ def test_odd_names_types_and_kinds_of_satellite(project, settings):
     ]
     assert project.sql("select count(*), count(distinct key_bare) from $dim_bare") == [(2, 2)]
     days = project.sql("select «select», count(*) from $fact_things group by 1 order by 1")
-    assert days == [("A", 3), ("B", 2), ("C", 2)]
+    assert days == [("A", 3), ("B", 2), ("C", 2), ("D", 1)]
+    assert project.sql("select «select» from $dim_thing where is_current and is_deleted order by 1") == [("B",), ("C",)]
     assert project.sql("select «select», tags['k'] from $fact_placed join $dim_thing using (key_thing)") == [("A", 1)]
 
 
