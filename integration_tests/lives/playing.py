@@ -39,10 +39,10 @@ class Life:
             del model["hubs"]["partner"]
         for table in tables.values():
             table.update(columns=COLUMNS | {"secret": "string"}, loaded_at="loaded")
+            table["derived"] = {"hint": {"sql": "secret || '?'", "type": "string"}}  # personal, but not marked
             for satellite in table.get("satellites", {}).values():
-                satellite.update(
-                    columns={name: name for name in (*satellite["columns"], "secret")}, personal=["secret"]
-                )
+                columns = (*satellite["columns"], "secret", "hint")
+                satellite.update(columns={name: name for name in columns}, personal=["secret"])
         project.provide(model)
         if "queried" in tables:
             tables["queried"]["sql"] = f"select * from {project.table('queried')}"
@@ -94,6 +94,10 @@ class Life:
             )
         elif step.mishap == "dry":
             self.project.dbt("run", "--empty", **variables)
+        elif step.mishap == "misdated":
+            self.project.deliver("plain", [("K0", None, "9", 0, 1, False, day(70_000), "secret_typo_")])
+            self.project.dbt("run", "--select", "+sat_plain", **variables)
+            self.project.sql("delete from $plain where value = 9")
         elif step.mishap == "killed":
             statements = count()
             with dying_when(lambda *_: next(statements) > 3 * step.number):
