@@ -191,7 +191,8 @@ def test_odd_names_types_and_kinds_of_satellite(project, settings):
     days = project.sql("select «select», count(*) from $fact_things group by 1 order by 1")
     assert days == [("A", 3), ("B", 2), ("C", 2), ("D", 1)]
     assert project.sql("select «select» from $dim_thing where is_current and is_deleted order by 1") == [("B",), ("C",)]
-    assert project.sql("select «select», tags['k'] from $fact_placed join $dim_thing using (key_thing)") == [("A", 1)]
+    placed = project.sql("select «select», tags['k'] from $fact_placed join $dim_thing using (key_thing) order by 1")
+    assert placed == [("A", 1), ("D", None)]
 
 
 @pytest.mark.engines("spark")
