@@ -72,9 +72,11 @@
 {% macro vault_prepare_snapshots(table) %}
     {% set inputs = vault_scan_inputs(table) %}
     {% set stored = vault_inspect(table) %}
-    {% set since = vault_outdated_since(table, stored, inputs, flags.FULL_REFRESH or var('vault_reread', false) | string | lower == 'true') %}
+    {% set since = vault_outdated_since(table, stored, inputs, vault_is_told_to_rebuild()) %}
     {% set load = vault_decide_snapshots(table, stored, inputs, since, vault_scan_start(table, stored, since), vault_now()) %}
     {% do vault_choose_stand_in(table, stored, inputs, load) if table.first_link and load.action == 'replace' %}
+    {# Cached marts go by this note. #}
+    {% do vault_note_write(load.state, vault_start_of_time(), vault_clock()) if load.state and (load.action != 'skip' or 'writes' not in load.state) %}
     {{ return([stored, load]) }}
 {% endmacro %}
 
