@@ -123,7 +123,7 @@ def test_the_timeline_says_which_deliveries_made_a_version_and_why(loaded):
     status = events(loaded.content, "sat_status")
     assert [event["outcome"] for event in status] == ["first", "same", "same", "changed", "deleted", "returned"]
     assert "same payload" in status[1]["why"] and "ignore_changes" in status[2]["why"]
-    assert status[3]["changes"] == [["tier", "gold", MARKUP], ["seen", "1", "2"]]
+    assert status[3]["difference"]["changes"] == [["tier", "gold", MARKUP], ["seen", "1", "2"]]
     assert "no longer lists" in status[4]["why"]
     assert "not shown" in events(loaded.content, "sat_person")[2]["why"]
     assert [event["outcome"] for event in events(loaded.content, "sat_mailbox")] == ["first", "changed", "deleted"]
@@ -134,7 +134,7 @@ def test_a_chosen_key_with_a_delivery_that_is_not_loaded_yet(loaded):
     page = mapped(loaded.folder, "--data", "--key", "customer=c'1", "--key", "mailbox=two@secret.test")
     content = content_of(page)
     assert [timeline["key"] for timeline in content["timelines"]] == [["C'1"], None]
-    assert "not loaded yet" in events(content, "sat_mailbox")[0]["why"]
+    assert events(content, "sat_mailbox")[0]["outcome"] == "unread"
     assert "secret" not in page.read_text(encoding="utf-8").lower()
     loaded.sql("delete from $mailings where n = 5")
 

@@ -29,8 +29,11 @@ def visit(browser):
     context, faults = browser.new_context(offline=True, viewport={"width": 1400, "height": 820}), []
     context.set_default_timeout(15_000)
 
-    def visit(path, place=""):
+    def visit(path, place="", width=None):
+        """`width` is that of a phone."""
         page = context.new_page()
+        if width:
+            page.set_viewport_size({"width": width, "height": 740})
         page.on("pageerror", lambda error: faults.append(error))
         page.on("console", lambda message: faults.append(message.text))
         page.on("request", lambda request: request.url.startswith(path.as_uri()) or faults.append(request.url))
@@ -49,3 +52,7 @@ def hash_of(page, key, *values):
         field.fill(value or "")
     page.locator("#hash-value:not(:empty), #hash-note:not(:empty)").first.wait_for()
     return page.text_content("#hash-value"), page.text_content("#hash-note")
+
+
+def box(page, name):
+    return page.locator(f'.box[data-table="{name}"]')

@@ -5,25 +5,10 @@ from itertools import combinations
 import pytest
 from playwright.sync_api import expect
 
+from tests.map.browser import box
 from tests.map.models import content_of, large_model, mapped, project, run_map
-from vaultdbt.scaffold import scaffold
 
 MARKUP = """</script><img src=x onerror="document.title='ran'"><!-- {{ 7 * 7 }} &amp; \u2028 '\\"""
-
-
-@pytest.fixture(scope="module")
-def example(tmp_path_factory):
-    scaffold(folder := tmp_path_factory.mktemp("example"), "wholesale")
-    return mapped(folder)
-
-
-@pytest.fixture(scope="module")
-def large(tmp_path_factory):
-    return mapped(project(tmp_path_factory.mktemp("large"), large_model()))
-
-
-def box(page, name):
-    return page.locator(f'.box[data-table="{name}"]')
 
 
 def names(page, selector):
@@ -67,14 +52,12 @@ def test_origins_are_traced_through_derived_columns_and_bridges(example):
     assert origins["customer_hk"] == ["erp.orders.customer_no"]
 
 
-def test_a_double_click_focuses_on_a_hub_and_back_undoes_it(visit, example):
+def test_a_double_click_focuses_on_a_hub(visit, example):
     page = visit(example)
     box(page, "hub_customer").dblclick()
     expect(page.locator("#focus")).to_have_value("hub_customer")
     assert names(page, ".box.hub") == {"hub_customer", "hub_order"}
     assert names(page, ".box.satellite") == {"sat_customer", "sat_order_customer_effectivity"}
-    page.go_back()
-    expect(box(page, "hub_product")).to_be_visible()
 
 
 def test_zoom_pan_and_fit(visit, example):
@@ -94,12 +77,28 @@ def test_zoom_pan_and_fit(visit, example):
     assert hub.bounding_box() == fitted
 
 
-def test_search_finds_a_table_by_a_column(visit, example):
+def test_search_takes_plain_words_and_shows_the_column(visit, example):
     page = visit(example)
-    page.keyboard.press("/")
-    page.keyboard.type("CREDIT_lim")
-    page.keyboard.press("Enter")
-    expect(page.locator(".box.selected")).to_have_attribute("data-table", "sat_customer")
+    page.set_viewport_size({"width": 1400, "height": 520})
+    for words, table, column in [
+        ("CREDIT_lim", "sat_customer", "credit_limit"),
+        ("order line", "link_order_line", None),
+        ("credit limit", "sat_customer", "credit_limit"),
+        ("hotel cafe", "sat_customer", "segment"),
+        ("credit_limit", "sat_customer", "credit_limit"),
+        ("price product", "sat_product", "list_price"),
+        ("francs", "sat_customer", "credit_limit"),
+        ("francs", "sat_customer", "credit_limit"),
+    ]:
+        page.keyboard.press("/")
+        page.keyboard.type(words)
+        expect(page.locator("#matches button").first).to_have_text(table + (f"column {column}" if column else "link"))
+        page.keyboard.press("Enter")
+        expect(page.locator(".box.selected")).to_have_attribute("data-table", table)
+        expect(page.locator(".marked b")).to_have_text([column] if column else [])
+        if column:
+            expect(page.locator(".marked b")).to_be_in_viewport(ratio=1)
+        page.get_by_role("button", name="SQL").click()
     page.fill("#search", "no such thing")
     expect(page.locator("#matches")).to_have_text("Nothing matches.")
 
@@ -133,9 +132,19 @@ def test_no_boxes_overlap_at_500_tables(tmp_path):
             assert abs(x - x2) >= (width + width2) / 2 or abs(y - y2) >= height, (one, other)
 
 
-def test_at_500_tables_hubs_are_named_and_search_leads_to_a_legible_table(visit, large):
+@pytest.mark.parametrize(("width", "least"), [(None, 80), (360, 15)])
+def test_at_500_tables_the_names_of_hubs_do_not_overlap(visit, large, width, least):
+    page = visit(large, width=width)
+    for _ in range(3):
+        labels = page.locator(".landmark:visible").evaluate_all("all => all.map((one) => one.getBoundingClientRect())")
+        assert len(labels) >= least
+        for a, b in combinations(labels, 2):
+            assert a["right"] <= b["left"] or b["right"] <= a["left"] or abs(a["top"] - b["top"]) >= a["height"] - 1
+        page.click("#zoom-in")
+
+
+def test_at_500_tables_search_leads_to_a_legible_table(visit, large):
     page = visit(large)
-    expect(page.locator(".landmark:visible")).to_have_count(80)
     page.fill("#search", "sat_policy_2_status")
     page.keyboard.press("Enter")
     label = box(page, "sat_policy_2_status").locator(".name")

@@ -10,10 +10,10 @@ from vaultdbt.resolve.tables import KeyedTable, Mapping, Vault
 def hash_box(vault: Vault) -> dict[str, Any]:
     tables = [table for table in vault.tables.values() if isinstance(table, KeyedTable) and table.kind != "reference"]
     recipe = {name: value for name, value in asdict(vault.recipe).items() if "ghost" not in name}
-    return {"recipe": recipe, "keys": [key for table in tables for key in _keys(table)]}
+    return {"recipe": recipe, "keys": [key for table in tables for key in keys_of(table)]}
 
 
-def _keys(table: KeyedTable) -> list[dict[str, Any]]:
+def keys_of(table: KeyedTable) -> list[dict[str, Any]]:
     """One for all mappings that agree in their prefix, and in the types that the parts arrive in."""
     distinct: dict[str, dict[str, Any]] = {}
     for mapping in table.mappings:

@@ -16,7 +16,7 @@ from vaultdbt.map.layout import diagrams
 from vaultdbt.resolve.tables import Vault
 
 _ASSETS = Path(__file__).parent / "assets"
-_SCRIPTS = ("shared", "viewport", "diagram", "layers", "details", "hashing", "hash_box", "timeline", "search", "app")
+_SCRIPTS = "shared navigation keyboard viewport landmarks diagram layers details hashing hash_box timeline search app"
 
 
 def page(vault: Vault, project: Path, extract: Extract | None = None) -> str:
@@ -29,7 +29,7 @@ def page(vault: Vault, project: Path, extract: Extract | None = None) -> str:
     }
     colours = "".join(f".{kind} {{ --fill: {fill}; --line: {line}; }}\n" for kind, (fill, line) in COLOURS.items())
     style = _asset("page.css") + colours
-    script = '"use strict";\n' + "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)
+    script = '"use strict";\n' + "\n".join(_asset(f"{name}.js") for name in _SCRIPTS.split())
     environment = Environment(loader=FileSystemLoader(_ASSETS), autoescape=True, undefined=StrictUndefined)
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return environment.get_template("page.html.j2").render(

@@ -6,11 +6,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from vaultdbt.map.events import Event
+from vaultdbt.map.hash_keys import keys_of
 from vaultdbt.map.privacy import Privacy
-from vaultdbt.map.reader import Reader, Row, as_text
-from vaultdbt.map.story import Event, Story
+from vaultdbt.map.reader import Reader, as_text
+from vaultdbt.map.story import Row, Story
+from vaultdbt.map.withdrawals import withdrawals
 from vaultdbt.problems import UserError, did_you_mean
-from vaultdbt.resolve.tables import KeyedTable, Mapping, Vault, VersionedTable
+from vaultdbt.resolve.tables import KeyedTable, Vault, VersionedTable
 
 Hash = str | bytes
 _MOST_EVENTS = 60
@@ -57,13 +60,11 @@ class Timelines:
                 self.satellites[table.parent].append(table)
 
     def find(self, hub: KeyedTable, values: list[str]) -> Hash:
-        """By the key as the hub stores it, which is mostly in upper case."""
-        reader = self.reader
-        for spelling in (values, [value.upper() for value in values]):
-            pairs = zip(hub.names("key"), spelling, strict=True)
-            condition = " and ".join(f"cast({reader.name(c)} as string) = {reader.literal(v)}" for c, v in pairs)
-            if rows := reader.select(hub, hub.key, f"where {condition}"):
-                return _hash(rows[0])
+        """Takes the key in any spelling that a source could deliver."""
+        stored = [column.type for column in hub.columns if column.purpose == "key"]
+        arrivals = [stored, *([part["type"] for part in key["parts"]] for key in keys_of(hub))]
+        for hash_key, _ in self.reader.query("hashes_of_key", name=hub.name, texts=values, arrivals=arrivals):
+            return _hash(hash_key)
         raise UserError(f"--key: {hub.name} has no key '{','.join(values)}'.")
 
     def busiest(self, hub: KeyedTable) -> list[Hash]:
@@ -77,52 +78,30 @@ class Timelines:
             versions.append(f"select {key}, {date} from {relation}{no_ghost}")
         ranking = f"group by {key} order by count(distinct {date}) desc, {key} limit 1"
         sql = f"select {key} from ({' union all '.join(versions)}) as versions {ranking}"
-        return [_hash(row) for row in reader.rows(sql)] if versions else []
+        return [_hash(*row.values()) for row in reader.rows(sql)] if versions else []
 
     def of(self, hub: KeyedTable, hash_key: Hash) -> Timeline:
         key, where = None, f"where {self.reader.name(hub.key[0])} = {self.reader.literal(hash_key)}"
         if all(self.privacy.shows(hub, column) for column in hub.names("key")):
             key = [as_text(v) for row in self.reader.select(hub, hub.names("key"), where) for v in row.values()]
-        tracks = [self._track(satellite, hash_key, where) for satellite in self.satellites[hub.name]]
+        tracks = [self._track(satellite, hash_key) for satellite in self.satellites[hub.name]]
         return Timeline(hub.name, key, tracks)
 
-    def _track(self, satellite: VersionedTable, hash_key: Hash, where: str) -> Track:
-        naming, story = self.naming, Story(satellite, self.naming, self.privacy)
-        instant = [naming.load_date, naming.load_sequence] if satellite.sequence_type else [naming.load_date]
-        columns = [*instant, naming.hashdiff, naming.is_deleted, *story.shown]
-        order = f"order by {', '.join(map(self.reader.name, instant))}"
-        versions: dict[str, dict[Any, list[Row]]] = defaultdict(lambda: defaultdict(list))
-        for row in self.reader.select(satellite, columns, f"{where} {order}"):
-            versions[str(as_text(row[naming.load_date]))][row[instant[-1]]].append(row)
-        deliveries = defaultdict(list)
-        for mapping in satellite.mappings:
-            if mapping.stage.date_column and mapping.stage.name in self.readable:
-                for row in self._delivered(satellite, mapping, story.shown, hash_key):
-                    deliveries[str(as_text(row[naming.load_date]))].append(row)
-        events = []
-        for date in sorted(versions.keys() | deliveries.keys()):
-            made = [story.version(date, rows, date in deliveries) for rows in versions[date].values()]
-            events += made or [story.no_version(date, deliveries[date])]
+    def _track(self, satellite: VersionedTable, hash_key: Hash) -> Track:
+        story = Story(satellite, self.naming, self.privacy)
+        stages = {s.name: self.privacy.shows(s, "bad_row") for s in satellite.stages if s.name in self.readable}
+        values = {"name": satellite.name, "hash_key": self.reader.literal(hash_key), "shown": story.shown}
+        self.reader.macros.compile(satellite.name)
+        moments = defaultdict(list)
+        for found in self.reader.query("rows_of_key", stages=stages, **values):
+            facts = len(found) - len(story.shown)
+            row = Row(*found[:facts], values=dict(zip(story.shown, found[facts:], strict=True)))  # type: ignore[misc]
+            moments[row.moment].append(row)
+        events = list(withdrawals(self.reader.query("withdrawn_rows", **values), story.payload, self.naming.is_deleted))
+        events += [event for moment in sorted(moments) for event in story.moment(moments[moment])]
+        events.sort(key=lambda event: (event.date is None, event.date or ""))
         return Track(satellite.name, events[-_MOST_EVENTS:], max(0, len(events) - _MOST_EVENTS))
 
-    def _delivered(self, satellite: VersionedTable, mapping: Mapping, shown: list[str], hash_key: Hash) -> list[Row]:
-        """The key's rows that the source still holds, under the satellite's column names."""
-        reader, naming, stage = self.reader, self.naming, mapping.stage
-        key, date = reader.name(mapping.values[satellite.key[0]]), reader.name(stage.date_column or "")
-        values = {
-            naming.load_date: f"min({date}) over (partition by snapshot_id)" if stage.snapshot_by else date,
-            naming.is_deleted: reader.name(naming.is_deleted) if stage.has_deletes else "false",
-        }
-        sources = {naming.record_source: naming.record_source, **mapping.values}
-        values |= {name: reader.name(sources[name]) if name in sources else "null" for name in shown}
-        selected = ", ".join(f"{value} as value_{position}" for position, value in enumerate(values.values()))
-        return reader.rows(
-            f"select * from (select {selected}, {key} as hash_key from {reader.relation(stage)}) as delivered"
-            f" where hash_key = {reader.literal(hash_key)} and value_0 is not null",
-            [*values, "_hash_key"],
-        )
 
-
-def _hash(row: Row) -> Hash:
-    [value] = row.values()
+def _hash(value: Any) -> Hash:
     return value if isinstance(value, str) else bytes(value)

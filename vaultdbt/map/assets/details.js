@@ -3,13 +3,16 @@
 const details = {
   KEYS: { primary_key: ["PK", "Primary key"], unique: ["UK", "Unique"], foreign_key: ["FK", "Foreign key"] },
   shown: "",
+  column: "",
   tab: "Columns",
+  marked: null,
 
-  render({ table: name, view }) {
+  render({ table: name, column, view }) {
     const panel = byId("details");
     panel.hidden = !name || !["model", "layers"].includes(view);
-    if (!name || name === this.shown) return;
-    this.shown = name;
+    if (!name || (name === this.shown && column === this.column)) return;
+    [this.shown, this.column] = [name, column];
+    if (column) this.tab = "Columns";
     const table = tables.get(name);
     const count = samples.has(name) && counted(samples.get(name).count, "row");
     fill(
@@ -31,13 +34,25 @@ const details = {
     panel.scrollTop = 0;
   },
 
+  // Scrolls to the column that a search has found: once, or `again`.
+  showColumn({ column }, again = false) {
+    if (column && again) byId("details").querySelector('.tabs [value="Columns"]').click();
+    const row = byId("details").querySelector("tr.marked");
+    if (again || row !== this.marked) row?.scrollIntoView({ block: "center" });
+    this.marked = row;
+  },
+
   actions({ name, kind }) {
-    const action = (label, change) => html("button", { onclick: () => go(change) }, label);
+    const action = (label, onclick) => html("button", { onclick }, label);
+    const openTimeline = () => {
+      go({ view: "timeline", timeline: String(timeline.positionOf(name)) });
+      timeline.reveal(name);
+    };
     return [
-      kind === "hub" && action("Neighbourhood", { view: "model", focus: name, table: "" }),
-      action("Data flow", { view: "layers" }),
-      vault.hashing.keys.some((key) => key.table === name) && action("Hash a key", { view: "hashing" }),
-      vault.timelines.some((timeline) => timeline.hub === name) && action("Timeline", { view: "timeline" }),
+      kind === "hub" && action("Neighbourhood", () => go({ view: "model", focus: name, table: "" })),
+      action("Data flow", () => go({ view: "layers" })),
+      hashBox.positionOf(name) >= 0 && action("Hash a key", () => go({ view: "hashing", key: String(hashBox.positionOf(name)) })),
+      timeline.positionOf(name) >= 0 && action("Timeline", openTimeline),
     ];
   },
 
@@ -64,7 +79,7 @@ const details = {
       const tags = [...keys, ...marks].map((tag) => html("span", { class: "tag", "data-tag": tag }, tag));
       return html(
         "tr",
-        {},
+        name === this.column ? { class: "marked", "aria-current": true } : {},
         html("td", {}, html("b", {}, wrappable(name)), tags, description && html("p", {}, description)),
         html("td", { class: "code" }, type),
         hasOrigins && html("td", { class: "code" }, origins.map((origin) => html("div", {}, wrappable(origin)))),
@@ -95,11 +110,7 @@ const details = {
     const note = (text) => html("p", { class: "note" }, text);
     if (!sample) return note("This table could not be read. It may not be built yet.");
     if (sample.counts_only) return note("Only the count is shown, because any column may hold personal data.");
-    const cell = (value) => {
-      const isHash = /^[0-9a-f]{32,}$/i.test(value);
-      return html("td", isHash ? { title: value } : {}, isHash ? `${value.slice(0, 8)}…` : shownValue(value));
-    };
-    const rows = sample.rows.map((row) => html("tr", {}, row.map(cell)));
+    const rows = sample.rows.map((row) => html("tr", {}, row.map((value) => html("td", {}, shownValue(value)))));
     return [
       rows.length ? html("div", { class: "wide" }, this.grid("rows", sample.columns, rows)) : note("No sample rows."),
       sample.withheld.length > 0 && note(`Withheld, as they may reveal personal data: ${sample.withheld.join(", ")}.`),

@@ -4,33 +4,39 @@ const hashBox = {
   ...vault.hashing,
   EXAMPLES: { string: " c-101 ", date: "2026-01-05", timestamp: "2026-01-05 14:30:00", boolean: "true", binary: "c0ffee" },
   turn: 0,
+  key: null,
+  fields: new Map(), // by key, so that what was typed stays
 
   start() {
     const { algorithm, storage } = this.recipe;
     const label = ({ table, feed }) => (feed ? `${table}, from ${feed}` : table);
     byId("hash-table").append(...this.keys.map((key) => new Option(label(key))));
-    byId("hash-table").onchange = () => this.choose();
+    byId("hash-table").onchange = (event) => go({ key: String(event.target.selectedIndex) }, { replace: true });
     byId("hash-inputs").oninput = () => this.update();
     byId("hash-algorithm").textContent = `${BROWSER_DIGESTS[algorithm] ?? algorithm.toUpperCase()}, stored as ${storage}`;
     byId("hash-steps").hidden = !this.keys.length;
-    if (this.keys.length) this.choose();
   },
 
-  render({ table }) {
-    const position = this.keys.findIndex((key) => key.table === table);
-    if (position < 0 || this.key.table === table) return;
-    byId("hash-table").selectedIndex = position;
-    this.choose();
+  // The position of a table's key, or -1. The one that was last seen goes first.
+  positionOf(table) {
+    return this.key?.table === table ? this.keys.indexOf(this.key) : this.keys.findIndex((key) => key.table === table);
   },
 
-  choose() {
-    this.key = this.keys[byId("hash-table").selectedIndex];
+  render({ table, key: position }) {
+    const key = this.keys[position] ?? this.key ?? this.keys[Math.max(0, this.positionOf(table))];
+    if (key && key !== this.key) this.choose(key);
+  },
+
+  choose(key) {
+    this.key = key;
+    byId("hash-table").selectedIndex = this.keys.indexOf(key);
     const field = ({ name, type, prefix }) => {
       const value = prefix ?? this.EXAMPLES[type.replace("_ntz", "")] ?? "042";
       const input = html("input", { value, spellcheck: false, ...(prefix && { disabled: "" }) });
       return html("label", {}, html("span", {}, name, html("small", {}, prefix ? "set by the source" : type)), input);
     };
-    fill(byId("hash-inputs"), this.key.parts.map(field));
+    if (!this.fields.has(key)) this.fields.set(key, key.parts.map(field));
+    fill(byId("hash-inputs"), this.fields.get(key));
     this.update();
   },
 

@@ -2,12 +2,19 @@
 
 const layers = {
   MEDALS: { Bronze: "Landed as it came", Silver: "Integrated, with its history", Gold: "Ready to use" },
+  selected: "",
 
   start() {
     byId("grouping").onclick = (event) => go({ grouping: event.target.value });
     byId("only-related").onchange = render;
-    // In a large vault, related tables are screens apart.
-    byId("only-related").checked = tables.size > 100;
+    // In a large vault or on a phone, related tables are screens apart.
+    byId("only-related").checked = tables.size > 100 || innerWidth <= 800;
+    byId("zones").onkeydown = (event) => {
+      if (!ARROWS[event.key] || event.altKey || event.metaKey) return;
+      event.preventDefault();
+      focusNeighbour(byId("zones"), ARROWS[event.key]);
+    };
+    byId("zones").addEventListener("focusin", ({ target }) => setTabStop(byId("zones"), target));
     new ResizeObserver(() => this.drawFlows()).observe(byId("zones"));
   },
 
@@ -20,9 +27,19 @@ const layers = {
       const heading = html("h2", {}, medal, html("small", {}, this.MEDALS[medal]));
       return html("div", { class: `zone ${medal.toLowerCase()}` }, heading, columns(names));
     };
-    const names = Object.keys(LAYERS);
+    const [names, stop] = [Object.keys(LAYERS), tabStop(byId("zones"))?.dataset.table];
     fill(byId("zones"), grouping ? grouped(names, (name) => LAYERS[name].medal).map(zone) : columns(names));
+    setTabStop(byId("zones"), this.chipOf(stop));
+    if (table !== this.selected) this.reveal(table || this.selected);
+    this.selected = table;
     this.drawFlows();
+  },
+
+  chipOf: (name) => tableElements(byId("zones")).find((chip) => chip.dataset.table === name),
+
+  reveal(table) {
+    setTabStop(byId("zones"), this.chipOf(table));
+    this.chipOf(table)?.scrollIntoView({ block: "nearest", inline: "nearest" });
   },
 
   reach(start, direction) {
@@ -36,6 +53,7 @@ const layers = {
     const isRelated = ({ name }) => !selected || this.upstream.has(name) || this.downstream.has(name);
     const entry = (table) => {
       const element = chip(table.name, () => go({ table: table.name === selected ? "" : table.name }));
+      element.tabIndex = -1;
       element.classList.toggle("selected", table.name === selected);
       element.classList.toggle("faded", !isRelated(table));
       const count = samples.get(table.name)?.count.toLocaleString("en");
@@ -58,7 +76,7 @@ const layers = {
   drawFlows() {
     if (byId("layers").hidden) return;
     const board = byId("board").getBoundingClientRect();
-    const chips = new Map([...byId("zones").querySelectorAll(".chip")].map((chip) => [chip.dataset.table, chip]));
+    const chips = new Map(tableElements(byId("zones")).map((chip) => [chip.dataset.table, chip]));
     const curve = (from, to) => {
       const [start, end] = [from, to].map((name) => chips.get(name).getBoundingClientRect());
       const [y1, y2] = [start, end].map((box) => box.top + box.height / 2 - board.top);

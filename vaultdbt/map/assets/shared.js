@@ -53,19 +53,3 @@ function chip(name, onclick = () => go({ table: name })) {
 function press(group, value) {
   for (const button of group.children) button.setAttribute("aria-pressed", button.value === value);
 }
-
-// What is shown lives in the address, so that Back works and a view can be passed on.
-function place() {
-  const { view, table, focus, grouping } = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
-  return {
-    view: [...byId("views").children].some((button) => button.value === view) ? view : "model",
-    table: tables.has(table) ? table : "",
-    focus: tables.get(focus)?.kind === "hub" ? focus : "",
-    grouping: grouping === "medallion" ? grouping : "",
-  };
-}
-
-function go(change) {
-  location.hash = new URLSearchParams(Object.entries({ ...place(), ...change }).filter(([, value]) => value));
-  render();
-}

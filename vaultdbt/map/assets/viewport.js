@@ -4,16 +4,32 @@ class Viewport {
   static LEGIBLE = 0.45; // below this scale, only hubs are labelled
   static LARGEST_FIT = 1.25;
 
-  constructor(frame, scene) {
-    Object.assign(this, { frame, scene, x: 0, y: 0, scale: 1, bounds: null, isFitted: true });
+  // `onFar` is told the scale whenever it is too small to read.
+  constructor(frame, scene, onFar) {
+    Object.assign(this, { frame, scene, onFar, x: 0, y: 0, scale: 1, bounds: null, isFitted: true });
+    this.pointers = new Map();
     frame.addEventListener("wheel", (event) => this.wheel(event), { passive: false });
-    frame.addEventListener("pointerdown", () => (this.dragged = 0));
+    frame.addEventListener("pointerdown", (event) => {
+      if (event.isPrimary) this.dragged = 0;
+      this.pointers.set(event.pointerId, [event.clientX, event.clientY]);
+    });
+    for (const type of ["pointerup", "pointercancel"]) window.addEventListener(type, (event) => this.pointers.delete(event.pointerId));
     frame.addEventListener("pointermove", (event) => this.drag(event));
     new ResizeObserver(() => this.isFitted && this.fit()).observe(frame);
   }
 
   get size() {
     return this.frame.getBoundingClientRect();
+  }
+
+  get camera() {
+    const { x, y, scale, isFitted } = this;
+    return { x, y, scale, isFitted };
+  }
+
+  set camera({ x, y, scale, isFitted }) {
+    if (isFitted) this.fit();
+    else this.move(x, y, scale);
   }
 
   show(boxes) {
@@ -38,7 +54,8 @@ class Viewport {
     if (this.isFitted) this.fit();
     const { width, height } = this.size;
     const [x, y] = [this.x + box.x * this.scale, this.y + box.y * this.scale];
-    const isInside = x > 40 && x < width - 40 && y > 20 && y < height - 20;
+    const [marginX, marginY] = [box.width, box.height].map((extent) => (extent * this.scale) / 2);
+    const isInside = x >= marginX && x <= width - marginX && y >= marginY && y <= height - marginY;
     if (!isInside || this.scale < Viewport.LEGIBLE) this.centre(box.x, box.y, Math.max(this.scale, 0.75));
   }
 
@@ -48,7 +65,7 @@ class Viewport {
   }
 
   zoom(factor, x = this.size.width / 2, y = this.size.height / 2) {
-    const scale = Math.min(3, Math.max(0.03, this.scale * factor));
+    const scale = Math.min(3, Math.max(0.01, this.scale * factor));
     this.move(x - ((x - this.x) * scale) / this.scale, y - ((y - this.y) * scale) / this.scale, scale);
   }
 
@@ -58,12 +75,24 @@ class Viewport {
     this.zoom(Math.exp(-event.deltaY * (event.ctrlKey ? 0.01 : 0.002)), event.clientX - left, event.clientY - top);
   }
 
-  drag(event) {
-    if (event.buttons !== 1) return;
-    this.dragged += Math.abs(event.movementX) + Math.abs(event.movementY);
+  // One pointer pans. With two, the point under each stays there.
+  drag({ pointerId, buttons, clientX, clientY }) {
+    if (buttons !== 1 || !this.pointers.has(pointerId)) return;
+    const [x, y] = this.pointers.get(pointerId);
+    const [, other] = [...this.pointers].find(([id]) => id !== pointerId) ?? [];
+    this.pointers.set(pointerId, [clientX, clientY]);
+    this.dragged += Math.abs(clientX - x) + Math.abs(clientY - y);
     if (!this.wasDragged) return;
-    this.frame.setPointerCapture(event.pointerId);
-    this.move(this.x + event.movementX, this.y + event.movementY, this.scale);
+    this.frame.setPointerCapture(pointerId);
+    if (!other) return this.pan(clientX - x, clientY - y);
+    const distance = (toX, toY) => Math.max(1, Math.hypot(toX - other[0], toY - other[1]));
+    const { left, top } = this.size;
+    this.zoom(distance(clientX, clientY) / distance(x, y), (x + other[0]) / 2 - left, (y + other[1]) / 2 - top);
+    this.pan((clientX - x) / 2, (clientY - y) / 2);
+  }
+
+  pan(right, down) {
+    this.move(this.x + right, this.y + down, this.scale);
   }
 
   get wasDragged() {
@@ -75,5 +104,6 @@ class Viewport {
     this.scene.setAttribute("transform", `translate(${x} ${y}) scale(${scale})`);
     this.frame.style.setProperty("--scale", scale);
     this.frame.classList.toggle("far", scale < Viewport.LEGIBLE);
+    if (scale < Viewport.LEGIBLE) this.onFar(scale);
   }
 }
