@@ -113,7 +113,7 @@ def test_quarantined_rows(loaded):
 
 def test_a_set_is_compared_member_by_member(loaded):
     told, events = story(loaded.content, "phones")
-    assert told == "1 first, 1 skipped, 2 changed, 3 same"
+    assert told == "1 first, 1 differs, 2 changed, 3 same"
     assert "lost rows of this delivery" in events[1]["why"]
     assert events[2]["why"] == "The hashdiff differs from that of the version before."
     assert events[2]["difference"]["left"] == ["kind: home, phone: 1", f"kind: work, phone: {DIGITS}"]
@@ -128,7 +128,7 @@ def test_rivals_under_deduplicate_by(loaded):
 
 def test_rows_that_were_read_before_an_edit(loaded):
     told, events = story(loaded.content, "steps")
-    assert told == "1 first, 1 skipped, 1 skipped, 1 changed, 1 skipped, 2 skipped"
+    assert told == "1 first, 1 differs, 1 skipped, 1 changed, 1 differs, 2 skipped"
     assert [event["sequence"] for event in events] == ["1", "1", "2", "3", "3", "1"]
     assert "before an edit" in events[-1]["why"]
 

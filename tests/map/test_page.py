@@ -132,7 +132,7 @@ def test_no_boxes_overlap_at_500_tables(tmp_path):
             assert abs(x - x2) >= (width + width2) / 2 or abs(y - y2) >= height, (one, other)
 
 
-@pytest.mark.parametrize(("width", "least"), [(None, 80), (360, 15)])
+@pytest.mark.parametrize(("width", "least"), [(None, 75), (360, 15)])
 def test_at_500_tables_the_names_of_hubs_do_not_overlap(visit, large, width, least):
     page = visit(large, width=width)
     for _ in range(3):

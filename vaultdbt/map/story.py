@@ -57,6 +57,7 @@ class Story:
         for candidate in candidates:
             if not (stored and self._repeats(candidate)):
                 outcome, why = self._why_not(candidate, len(candidates) > 1, bool(bad), bool(stored))
+                outcome = "differs" if stored and outcome == "skipped" else outcome
                 yield self._event(candidate, outcome, why, self._difference(candidate))
         for row in {row.flaw: row for row in bad}.values():
             flaw = row.flaw or "it is a bad row. The cause is withheld, as it may quote personal data."

@@ -38,7 +38,7 @@ const details = {
   showColumn({ column }, again = false) {
     if (column && again) byId("details").querySelector('.tabs [value="Columns"]').click();
     const row = byId("details").querySelector("tr.marked");
-    if (again || row !== this.marked) row?.scrollIntoView({ block: "center" });
+    if (again || row !== this.marked) row?.scrollIntoView({ block: "nearest" });
     this.marked = row;
   },
 

@@ -11,6 +11,7 @@ const timeline = {
     seen: ["Recorded", "stored"],
     same: ["No version", "passed"],
     skipped: ["No version", "passed"],
+    differs: ["The source differs", "passed"],
     outranked: ["Outranked", "passed"],
     unread: ["Not loaded yet", "passed"],
     quarantined: ["Quarantined", "flagged"],
@@ -64,8 +65,8 @@ const timeline = {
       ...changes.map(([column, before, after]) =>
         entry(wrappable(column), !isOpening && [html("del", {}, shownValue(before)), " → "], html("ins", {}, shownValue(after))),
       ),
-      ...left.map((row) => entry("without", html("del", {}, row))),
-      ...joined.map((row) => entry("with", html("ins", {}, row))),
+      ...left.map((row) => entry("lacks", html("del", {}, row))),
+      ...joined.map((row) => entry("adds", html("ins", {}, row))),
     ];
     return html(
       "li",
