@@ -148,7 +148,7 @@ def test_data_stays_text_in_the_browser(loaded, visit):
     page = visit(loaded.page, "table=sat_status")
     page.get_by_role("button", name="Rows").click()
     expect(page.locator(".rows")).to_contain_text(MARKUP)
-    page.get_by_role("button", name="Timeline").click()
+    page.locator("#views").get_by_role("button", name="Timeline").click()
     expect(page.locator('[data-outcome="changed"]').first).to_contain_text(f"gold → {MARKUP}")
     expect(page.locator("img")).to_have_count(0)
 
