@@ -10,7 +10,7 @@ from integration_tests.harness.project import day, read_yaml
 RECIPES = re.findall(
     r"^```yaml\n(.*?)^```", (Path(__file__).parents[1] / "docs/recipes.md").read_text("utf-8"), re.S | re.M
 )
-SELECTED = ["+sat_customer_rating", "+sat_product_supplier", "+sat_product_stock"]
+SELECTED = [f"+sat_{name}" for name in re.findall(r"(\w+): \{parent:", "".join(RECIPES))]
 MILLISECONDS = 1767225600000  # of day 1
 DELIVERIES = {
     "signups": [["A", True, day(1), "1.csv", day(1, -2)], ["A", False, day(1), "2.csv", day(1, -1)]],

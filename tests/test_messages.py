@@ -22,12 +22,14 @@ def test_each_quotation_is_in_a_message():
 def test_each_stop_of_a_load_has_a_row():
     """A stop is a Jinja tag that fails or refuses, and holds a sentence. One that passes a message on holds none."""
     fails = r"vault_fail\(|vault_assert\(|vault_sql\('fail'|'refusal':"
+    sentence = r"""['"][^'"~]*[a-z]+ [a-z]+ [a-z]+"""
     stops = [
         tag
         for name, text in SOURCES.items()
         if not name.startswith(("macros/operations/", "vaultdbt/importing/"))
         for tag in re.findall(r"\{[%{] .*? [%}]\}", text, re.S)
-        if (name == "macros/planner/refusals.sql" or re.search(fails, tag)) and re.search(r"""[^'"]\. ?['"]""", tag)
+        if (re.search(r"return\(" if name.endswith("planner/refusals.sql") else fails, tag))
+        and re.search(sentence, tag)
     ]
-    assert len(stops) > 30
+    assert len(stops) > 40
     assert [tag for tag in stops if not any(words in tag for words in STOPS)] == []

@@ -173,3 +173,46 @@ def test_the_timeline_is_readable_on_a_phone(loaded, visit):
     page = visit(loaded.page, "view=timeline", width=360)
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     assert min(page.locator("dd, .what p").evaluate_all("all => all.map((one) => one.clientWidth)")) > 250
+
+
+@pytest.mark.engines("duckdb")
+def test_other_kinds_of_satellite_under_another_recipe(project):
+    project.define("""
+    settings: {hashing: {profile: automate_dv}}
+    hubs:
+      item: {key: item_no, prefixed: true}
+    sources:
+      erp:
+        tables:
+          names:
+            loaded_at: at
+            deleted_when: name is null
+            on_correction: keep
+            columns: {id: string, at: timestamp, name: string}
+            keys: {item: id}
+            satellites:
+              all: {parent: item, columns: [name]}
+              first: {parent: item, columns: [name], history: first}
+              latest: {parent: item, columns: [name], history: latest}
+              seen: {parent: item, record_tracking: true}
+          changes:
+            delivery: change_feed
+            columns: {id: string, name: string}
+            keys: {item: id}
+            satellites:
+              fed: {parent: item, columns: [name]}
+              seen: {parent: item, record_tracking: true}
+    """)
+    project.deliver("names", [["k", day(n), name] for n, name in enumerate(["a", "A", "b", None, None], 1)])
+    changes = [("a", "insert", 1), ("a", "update_preimage", 2), ("b", "update_postimage", 2), ("b", "delete", 3)]
+    project.deliver("changes", [["k", name, kind, n, day(n)] for name, kind, n in changes])
+    project.dbt("run")
+    project.sql("update $names set name = 'c' where name = 'b'")
+    content = content_of(mapped(project.folder, "--data", "--key", "item=erp, k"))
+    told, events = story(content, "all")
+    assert told == "1 first, 2 same, 3 changed, 3 differs, 4 deleted, 5 same"
+    assert "recipe evens out" in events[1]["why"] and "on_correction: keep" in events[3]["why"]
+    assert story(content, "first")[0] == "1 first, 2 skipped, 3 skipped"
+    assert story(content, "latest")[0] == "1 skipped, 2 skipped, 3 skipped, 4 skipped, 5 deleted"
+    assert story(content, "seen")[0] == "1 seen, 1 seen, 2 seen, 2 seen, 3 seen"
+    assert story(content, "fed")[0] == "1 first, 2 changed, 3 deleted"

@@ -15,8 +15,9 @@ from vaultdbt.resolve.tables import VersionedTable
 
 @dataclass(frozen=True)
 class Row:
-    """A row of queries/rows_of_key.sql."""
+    """A row of queries/rows_of_key.sql, whose columns come in this order, but with the shown ones last."""
 
+    values: Values  # of the shown columns
     moment: int  # counts the key's load dates, and the sequence within them
     date: datetime | None
     is_deleted: bool
@@ -32,7 +33,6 @@ class Row:
     is_edited: bool  # it was read before an edit of the model
     is_partial: bool  # the source has lost rows of its delivery
     is_erased: bool
-    values: Values  # of the shown columns
 
 
 class Story:
@@ -126,7 +126,7 @@ class Story:
         if self._repeats(rows) and satellite.history != "deliveries":
             return "same", self._why_same(rows)
         if row.is_edited:
-            return "skipped", "It was read before an edit of the model. Only a backfill applies the edit to it."
+            return "skipped", "This load date was read before an edit of the model, which only a backfill applies."
         if row.is_partial:
             return "skipped", "The source has lost rows of this delivery, and what is left does not count as a new one."
         if self.stages[row.feed].on_correction == "keep":

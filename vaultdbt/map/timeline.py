@@ -94,8 +94,8 @@ class Timelines:
         self.reader.macros.compile(satellite.name)
         moments = defaultdict(list)
         for found in self.reader.query("rows_of_key", stages=stages, **values):
-            facts = len(found) - len(story.shown)
-            row = Row(*found[:facts], values=dict(zip(story.shown, found[facts:], strict=True)))  # type: ignore[misc]
+            cut = len(found) - len(story.shown)
+            row = Row(dict(zip(story.shown, found[cut:], strict=True)), *found[:cut])
             moments[row.moment].append(row)
         events = list(withdrawals(self.reader.query("withdrawn_rows", **values), story.payload, self.naming.is_deleted))
         events += [event for moment in sorted(moments) for event in story.moment(moments[moment])]
