@@ -20,8 +20,8 @@ def test_each_quotation_is_in_a_message():
 
 
 def test_each_stop_of_a_load_has_a_row():
-    """A stop is a Jinja tag that fails or refuses, and holds a sentence. One that passes a message on holds none."""
-    fails = r"vault_fail\(|vault_assert\(|vault_sql\('fail'|'refusal':"
+    """A stop is a Jinja tag that fails, refuses or advises a var, and holds a sentence. One that passes a message on holds none."""
+    fails = r"vault_fail\(|vault_assert\(|vault_sql\('fail'|'refusal':|--vars "
     sentence = r"""['"][^'"~]*[a-z]+ [a-z]+ [a-z]+"""
     stops = [
         tag
