@@ -11,6 +11,7 @@ RECIPES = re.findall(
     r"^```yaml\n(.*?)^```", (Path(__file__).parents[1] / "docs/recipes.md").read_text("utf-8"), re.S | re.M
 )
 SELECTED = [f"+sat_{name}" for name in re.findall(r"(\w+): \{parent:", "".join(RECIPES))]
+SELECTED += ["+dim_vendor", "+dim_client", "+fact_orders"]
 MILLISECONDS = 1767225600000  # of day 1
 DELIVERIES = {
     "signups": [["A", True, day(1), "1.csv", day(1, -2)], ["A", False, day(1), "2.csv", day(1, -1)]],
@@ -18,6 +19,7 @@ DELIVERIES = {
     "contracts": [["A", "gold"], ["B", "iron"]],
     "terms": [["A", 30, "false", 1, MILLISECONDS], ["A", 60, "false", 2, MILLISECONDS]] * 2,
     "prices": [["A", 1, "2026-01-01", day(1)], ["B", 2, "2026-01-01", day(1, 1)]],
+    "vendors": [["A", "One", None], ["B", "One", "A"], ["C", "Two", "A"]],
     "stock": [["A", 5, "2026-01-01"], ["B", 6, "2026-01-01"]],
 }
 
@@ -34,6 +36,7 @@ def test_the_recipes_load(new_project):
     project.dbt("build", "--select", *SELECTED, "--exclude-resource-type", "test")
     project.sql("update $accounts set _fivetran_deleted = true, _fivetran_synced = '2026-01-02'")
     project.sql("delete from $contracts where level = 'iron'")
+    project.sql("update $vendors set master_no = null where vendor_no = 'C'")
     project.sql("update $stock set on_hand = 7 where sku = 'B'")
     project.deliver("terms", [["A", None, "true", 3, MILLISECONDS + 1]])
     project.deliver("prices", [["A", 1, "2026-01-02", day(2)]])
@@ -52,3 +55,6 @@ def test_the_recipes_load(new_project):
     assert history("product_supplier", "cost") == [1, 2, "deleted"]
     assert history("product_stock", "on_hand") == [5, 7]
     assert set(history("customer_rating", "rating")) == {"key account", "standard"}
+    assert project.sql("select vendor_no from $dim_vendor where name is not null order by 1") == [("A",), ("C",)]
+    met = project.sql("select count(*) from $fact_orders join $dim_client using (client_sk) where segment is not null")
+    assert met == project.sql("select count(*) from $fact_orders") != [(0,)]
