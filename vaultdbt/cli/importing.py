@@ -141,6 +141,8 @@ def _type_source(
             yield lambda catalog, table: read(catalog, table.schema)
     elif ddl:
         schema = read_ddl(ddl, dialect, encoding)
+        for note in schema.notes:
+            click.echo(printable(note))
         yield lambda catalog, table: schema
     else:
         yield None
@@ -209,11 +211,11 @@ def dbt(job: _Job, path: Path, dbt_source: str | None, **type_options: Any) -> P
     from vaultdbt.importing.missing_types import complete
     from vaultdbt.importing.readers.dbt_sources import read_dbt_sources
 
-    schema = read_dbt_sources(path, dbt_source, type_options["dialect"], job.choices.source, job.folder)
+    schema = read_dbt_sources(path, dbt_source, type_options["dialect"], job.choices.source)
     with _type_source(job, **type_options) as types:
         for table in schema.tables:
             table.schema = job.choices.schema or table.schema
-            complete(table, job.choices.catalog or schema.catalog, types, schema.notes)
+        complete(dict.fromkeys(schema.tables, job.choices.catalog or schema.catalog), types, schema.notes)
     return job.propose(schema)
 
 

@@ -19,6 +19,13 @@ _LOAD_DATES = (
 _DELETE_FLAGS = {"_fivetran_deleted": ("true", "1"), "__deleted": ("true", "1"), "__op": ("d",)}
 _DELETE_DATES = ("_ab_cdc_deleted_at", "_sdc_deleted_at")
 _LOG_POSITIONS = ("__lsn", "__source_lsn", "_ab_cdc_lsn", "_sdc_sequence")
+# In Fivetran's history mode, a table has a row for each version of a key, and one sync may bring several.
+VERSION_START = "_fivetran_start"
+_TYPES = {
+    **dict.fromkeys((VERSION_START, "_fivetran_end", *_DELETE_DATES), "timestamp"),
+    **dict.fromkeys(("_fivetran_deleted", "_fivetran_active"), "boolean"),
+    **{name: "bigint" if name.endswith("ts_ms") else "timestamp" for name in _LOAD_DATES},
+}
 _BOOKKEEPING = re.compile(
     r"_(fivetran|airbyte|ab_cdc|ab_source|sdc)_\w+|__(op|deleted|lsn|ts_ms|table|db|source_\w+)"
     r"|_(metadata|source_file|file_name|file_path|file_modification_time)",
@@ -29,6 +36,19 @@ _BOOKKEEPING = re.compile(
 def is_bookkeeping(column: str) -> bool:
     """Such a column changes with each sync, and would make a new version of every row."""
     return bool(_BOOKKEEPING.fullmatch(column)) or (column.startswith("_") and column.lower() in _LOAD_DATES)
+
+
+def assume_types(table: SourceTable) -> None:
+    """Types the load date and the tools' own columns, where the input does not."""
+    for column in table.columns:
+        is_load_date = column.name.lower() == (table.loaded_at or "").lower()
+        column.type = column.type or _TYPES.get(column.name.lower(), "timestamp" if is_load_date else None)
+
+
+def version_columns(table: SourceTable) -> list[str]:
+    """Those that tell one key's deliveries apart. A landing table adds them to its primary key."""
+    columns = [load_date_of(table), *_present(table, (VERSION_START, *_LOG_POSITIONS))]
+    return [column.name for column in columns if column]
 
 
 def load_date_of(table: SourceTable) -> SourceColumn | None:
@@ -48,10 +68,12 @@ def delivery_of(table: SourceTable) -> dict[str, Any]:
             name = FreeNames(column.name for column in table.columns).take("_loaded_at")
             derived = {"type": "timestamp", "sql": expressions.from_epoch_millis(load_date.name)}
             settings = {"loaded_at": name, "derived": {name: derived}}
-        if load_date.name.lower() == "_fivetran_synced" and not _present(table, ("_fivetran_active",)):
+        if load_date.name.lower() == "_fivetran_synced" and not _present(table, ("_fivetran_active", VERSION_START)):
             settings["delivery"] = "upserts"
-        if positions := _present(table, _LOG_POSITIONS):
+        if positions := _present(table, (VERSION_START, *_LOG_POSITIONS)):
             settings["sequence_by"] = positions[0].name
+    elif starts := _present(table, (VERSION_START,)):
+        settings = {"loaded_at": starts[0].name}
     deletes = [
         expressions.is_one_of(c.name, *_DELETE_FLAGS[c.name.lower()]) for c in _present(table, (*_DELETE_FLAGS,))
     ]

@@ -11,13 +11,14 @@ from typing import Any
 from vaultdbt.importing.memory import memory_file, memory_text
 from vaultdbt.importing.merge import merged
 from vaultdbt.importing.proposal import Proposal
+from vaultdbt.importing.readers.dbt_folder import DbtFolder, sections
 from vaultdbt.importing.readers.text_file import read_text
 from vaultdbt.importing.yaml_text import Block
 from vaultdbt.model import spec
 from vaultdbt.model.read import MODEL_FOLDER, model_files, read_model
 from vaultdbt.problems import ModelError, Problems, UserError, place_of
 from vaultdbt.resolve import resolve
-from vaultdbt.resolve.names import check_object_name
+from vaultdbt.resolve.names import check_object_name, dbt_source_names
 from vaultdbt.write.generated import write_whole
 
 _HEADER = """\
@@ -68,8 +69,26 @@ def draft_of(project: Path, model: spec.Model, source: str, proposal: Proposal) 
     }
     files = {name: (old, new) for name, (old, new) in files.items() if new != old}
     after = _checked(texts | {name: new for name, (_, new) in files.items()}, model) if files else model
+    _refuse_second_declarations(project, model, after)
     memory = {memory_file(source): memory_text(proposal.memory)}
     return Draft(project, files, memory, _census(after) - _census(model))
+
+
+def _refuse_second_declarations(project: Path, before: spec.Model, after: spec.Model) -> None:
+    """The vault declares the sources that it reads, and dbt takes each table of a source only once."""
+    added = _dbt_source_tables(after) - _dbt_source_tables(before)
+    for path, entry in DbtFolder(project).listed("sources") if added else ():
+        name = entry.get("name")
+        if any((name, table.get("name")) in added for table in sections(entry, "tables")):
+            raise UserError(
+                f"The vault declares its own dbt sources, and {path} has one called '{name}' already. "
+                f"Nothing was written. Use another name, as in --source {name}_raw."
+            )
+
+
+def _dbt_source_tables(model: spec.Model) -> set[tuple[str, str]]:
+    tables = ((source, *table) for source, entry in model.sources.items() for table in entry.tables.items())
+    return {dbt_source_names(source, t.schema, name) for source, name, t in tables if not (t.ref or t.sql)}
 
 
 def _census(model: spec.Model) -> Counter[str]:

@@ -1,6 +1,7 @@
 """Names for new objects: close to the source's words, and free in the whole model."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from functools import cache
 
@@ -25,6 +26,11 @@ KEY_SUFFIX = re.compile(r"(^|_)(id|key|no|nr|num|number|code|cd|fk|sk|uuid)$")
 def snake(name: str) -> str:
     """`InvoiceLine` and `Invoice Line` give `invoice_line`."""
     return re.sub(r"^(?=\d)", "_", slug(_WORD_EDGE.sub("_", name.strip("_") or name)))
+
+
+def loses_letters(name: str) -> bool:
+    """Whether `snake` drops more than accents."""
+    return any(letter.isalnum() and not letter.isascii() for letter in unicodedata.normalize("NFKD", name.casefold()))
 
 
 @cache

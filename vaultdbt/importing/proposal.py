@@ -4,13 +4,14 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from vaultdbt.importing.memory import Memory
+from vaultdbt.importing.naming import loses_letters, snake
 from vaultdbt.importing.schema import SourceColumn, SourceTable
 from vaultdbt.importing.yaml_text import Block
 
 MAX_TABLES = 2_500
 _TABLE_ORDER = (
-    *("description", "identifier", "schema", "file", "record_source", "loaded_at", "delivery", "deleted_when"),
-    *("sequence_by", "columns", "derived", "keys", "links", "satellites"),
+    *("description", "identifier", "schema", "file", "ref", "sql", "where", "record_source", "loaded_at", "delivery"),
+    *("snapshot_by", "deleted_when", "sequence_by", "columns", "derived", "keys", "links", "satellites"),
 )
 
 
@@ -37,6 +38,9 @@ def table_entry(table: SourceTable, name: str, entry: dict[str, Any], notes: lis
     if untyped := [column.name for column in table.columns if not column.type]:
         advice = "Give types with --ddl or --warehouse."
         notes.append(f"{table.name}: stored as text for want of a type: {', '.join(untyped)}. {advice}")
+    if foreign := [text for text in (table.name, *(c.name for c in table.columns)) if loses_letters(text)]:
+        renamed = ", ".join(f"{text} is {snake(text)}" for text in foreign)
+        notes.append(f"{table.name}: names in the vault have only Latin letters, so {renamed}. Rename them to suit.")
     described = {
         "description": table.description,
         "identifier": table.name if table.name != name else None,

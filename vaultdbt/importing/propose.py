@@ -3,6 +3,7 @@
 from collections import Counter
 
 from vaultdbt.importing.choices import Choices
+from vaultdbt.importing.deliveries import is_bookkeeping
 from vaultdbt.importing.integration_keys import hub_settings, layered
 from vaultdbt.importing.memory import Memory
 from vaultdbt.importing.naming import ModelNames, singular, snake, stored_name
@@ -48,6 +49,9 @@ class _Proposer:
             entry = TableProposer(shared, subject).entry()
             if entry:
                 self.proposal.section("sources", self.source, "tables")[subject.name] = entry
+        unstored = {c.name for s in self.new for c in s.table.columns if is_bookkeeping(c.name) and c.name not in s.key}
+        if unstored:
+            self.notes.append(f"No satellite compares the ingestion tool's own columns: {', '.join(sorted(unstored))}.")
 
     def _place_source(self) -> None:
         """Says where the tables lie. Another database's `public` or `dbo` is not where they land."""
@@ -56,7 +60,7 @@ class _Proposer:
         is_literal = schema.in_warehouse or len(homes) > 1
         home = known.schema or choices.schema or (homes.most_common(1)[0][0] if is_literal and homes else None)
         if self.source not in self.model.sources and self.new:
-            place = {"catalog": choices.catalog or schema.catalog, "schema": home}
+            place = {"description": schema.description, "catalog": choices.catalog or schema.catalog, "schema": home}
             self.proposal.section("sources", self.source).update({k: v for k, v in place.items() if v})
         else:
             home = known.schema or self.source

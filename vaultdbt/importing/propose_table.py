@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from vaultdbt.importing import expressions
-from vaultdbt.importing.deliveries import delivery_of, is_bookkeeping, load_date_of
+from vaultdbt.importing.deliveries import VERSION_START, delivery_of, is_bookkeeping, load_date_of
 from vaultdbt.importing.naming import ModelNames, role_for, singular, snake, stored_names
 from vaultdbt.importing.proposal import Proposal, column_entry, in_order, one_or_many, short, table_entry
 from vaultdbt.importing.schema import SourceColumn, lower
@@ -82,7 +82,14 @@ class TableProposer:
         stem = self.subject.hub or parent
         name = self.names.satellite(f"{stem}_{self.source}", f"{stem}_{self.source}_{snake(self.table.name)}")
         columns = short(stored_names(payload, self.names.columns_beside([stem])))
-        return Block({name: {"parent": parent, **({"columns": columns} if columns else {})}})
+        entry = {"parent": parent, "columns": columns}
+        if start := self.table.column(VERSION_START):
+            entry["effective_from"] = start.name
+            self.notes.append(
+                f"{self.table.name}: Fivetran's history mode. Each row is a version, effective from {start.name}. "
+                "A delete only ends the last version there, and is not recorded."
+            )
+        return Block({name: {part: value for part, value in entry.items() if value}})
 
     def _add_driven_links(self, relations: list[Relation]) -> None:
         own, hub = self.subject.role, self.subject.hub or ""

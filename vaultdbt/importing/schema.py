@@ -31,6 +31,7 @@ class SourceTable:
     description: str = ""
     file: str | None = None
     loaded_at: str | None = None
+    may_have_key: bool = False  # its input seldom states keys, so it may have one all the same
 
     @property
     def full_name(self) -> str:
@@ -48,7 +49,7 @@ class SourceTable:
 
 class Schema:
     def __init__(self, catalog: str | None = None, in_warehouse: bool = False) -> None:
-        self.catalog = catalog
+        self.catalog, self.description = catalog, ""
         self.in_warehouse = in_warehouse  # the vault will find the tables under these very schema names
         self.notes: list[str] = []  # all that was left out or assumed
         self._by_name: dict[str, list[SourceTable]] = {}

@@ -1,13 +1,14 @@
 """Sorts a source's tables: which are in the model already, which are new, and which cannot be modelled."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 
 from vaultdbt.importing.choices import Choices
-from vaultdbt.importing.deliveries import delivery_of, is_bookkeeping, load_date_of
-from vaultdbt.importing.naming import hubs_by_role
+from vaultdbt.importing.deliveries import assume_types, delivery_of, is_bookkeeping, version_columns
+from vaultdbt.importing.naming import KEY_SUFFIX, hubs_by_role, singular, snake
 from vaultdbt.importing.proposal import MAX_TABLES, Proposal
-from vaultdbt.importing.schema import ForeignKey, Schema, SourceTable, lower
+from vaultdbt.importing.schema import ForeignKey, Schema, SourceColumn, SourceTable, lower
 from vaultdbt.model import spec
 from vaultdbt.model.types import can_be_key
 from vaultdbt.problems import Problems, UserError
@@ -71,6 +72,14 @@ class Survey:
         self.hub_of_role = hubs_by_role(model)
         self.subjects: dict[SourceTable, Subject] = {}
         choices.amend(schema)
+        for table in schema.tables:
+            assume_types(table)
+        self.referred_to = {
+            schema.find(key.parent, key.parent_schema, table.schema): key.parent_columns
+            for table in schema.tables
+            for key in table.foreign_keys
+            if key.parent_columns
+        }
         chosen = choices.chosen_tables(schema)
         if len(chosen) > MAX_TABLES:
             raise UserError(f"One import takes {MAX_TABLES:,} tables at most, not {len(chosen):,}. Pick with --table.")
@@ -130,16 +139,52 @@ class Survey:
             self.notes.append(f"{table.full_name}: skipped, as it has no key. Flag one: --key {table.name}=COLUMN")
 
     def _own_key(self, table: SourceTable) -> tuple[str, ...]:
-        load_date = load_date_of(table)
-        content = [c.name for c in table.columns if c is not load_date and not is_bookkeeping(c.name)]
-        if key := table.spelt(table.primary_key):
-            return tuple(name for name in key if name in content) or key  # a landing table adds its load date to it
-        for key in map(table.spelt, table.unique_keys):
-            if key and set(key) <= set(content):
+        versions = version_columns(table)
+        if stated := table.spelt(table.primary_key):
+            key = tuple(name for name in stated if name not in versions) or stated
+            if key != stated:
+                cause = f"{', '.join(name for name in stated if name not in key)} only tells its versions apart"
+                self.notes.append(f"{table.name}: its key is {', '.join(key)}, as {cause}.")
+            return key
+        if table.primary_key:
+            self.notes.append(f"{table.name}: it lacks a column of its primary key ({', '.join(table.primary_key)}).")
+        # A tool's own row id is unique too, but names no thing.
+        for stated in sorted(map(table.spelt, table.unique_keys), key=lambda key: any(map(is_bookkeeping, key))):
+            if key := tuple(name for name in stated if name not in versions):
                 self.notes.append(f"{table.name}: it has no primary key, so the unique {', '.join(key)} is its key.")
                 return key
+        return self._key_by_reference(table) or self._key_by_name(table) or self._key_of_facts(table, versions)
+
+    def _key_by_reference(self, table: SourceTable) -> tuple[str, ...]:
+        key = table.spelt(self.referred_to.get(table, ()))
+        if key:
+            self.notes.append(
+                f"{table.name}: no key is stated, so {', '.join(key)}, which others refer to, is its key."
+            )
+        return key
+
+    def _key_by_name(self, table: SourceTable) -> tuple[str, ...]:
+        """`id`, or `ticket_id` in `ticket`. With a `_fivetran_id` beside it, the table has no key of its own."""
+        names = ("id", f"{singular(snake(table.name))}_id") if table.may_have_key else ()
+        key = next(filter(None, (table.spelt([name]) for name in names)), ())
+        if not key or table.column("_fivetran_id"):
+            return ()
+        self.notes.append(f"{table.name}: no key is stated, so it is taken to be {key[0]}.")
+        return key
+
+    def _key_of_facts(self, table: SourceTable, versions: list[str]) -> tuple[str, ...]:
+        """A table of several foreign keys is told apart by those, and by whatever else is named like a key."""
         referring = {name for foreign in table.foreign_keys for name in table.spelt(foreign.columns)}
-        return tuple(content) if table.foreign_keys[1:] and referring == set(content) else ()
+        content = [c for c in table.columns if c.name not in versions and not is_bookkeeping(c.name)]
+        if len({lower(foreign.columns) for foreign in table.foreign_keys}) < 2:
+            return ()
+        key = tuple(c.name for c in content if c.name in referring or _tells_facts_apart(c))
+        if len(key) < len(content):
+            self.notes.append(
+                f"{table.name}: it has no key, so it is a link of ({', '.join(key)}). Rows that share these must be "
+                "versions of one fact: if they are not, flag what tells them apart with --key."
+            )
+        return key
 
     def _relate(self, child: Subject) -> None:
         for foreign in dict.fromkeys(child.table.foreign_keys):
@@ -176,6 +221,12 @@ class Survey:
 
     def leave_alone(self, child: Subject, relationship: str, cause: str) -> None:
         self.notes.append(f"{child.table.name}: no link for {relationship}, as {cause}.")
+
+
+def _tells_facts_apart(column: SourceColumn) -> bool:
+    type_ = column.type or "string"
+    is_its_date = column.required and type_.startswith(("date", "timestamp"))
+    return can_be_key(type_) and (is_its_date or bool(KEY_SUFFIX.search(re.sub(r"_\d+$", "", snake(column.name)))))
 
 
 def label_of(columns: tuple[str, ...], parent: str) -> str:

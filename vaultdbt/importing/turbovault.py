@@ -15,6 +15,7 @@ from vaultdbt.importing.new_parts import keep_new_parts
 from vaultdbt.importing.proposal import Proposal, one_or_many, short, table_entry
 from vaultdbt.importing.readers.text_file import read_text
 from vaultdbt.importing.readers.turbovault_workbook import Json, read_workbook
+from vaultdbt.importing.readers.unread import Watched, unread_paths
 from vaultdbt.importing.schema import SourceColumn, SourceTable, lower
 from vaultdbt.importing.yaml_text import Block
 from vaultdbt.model import spec
@@ -24,6 +25,20 @@ from vaultdbt.resolve.names import FreeNames, is_plain
 _AFFIXES = re.compile(r"^(hub|h|link|lnk|l|sat|s|ref|pit)_(?=.)|(?<=.)_(h|hub|l|nl|lnk|link|rh|s|sat|ms|ns|rs|bp|pit)$")
 _HASH_KEY_AFFIXES = re.compile(r"^hk_|(_h)?(_hk|_hashkey)?$")
 _RUN_TIME = re.compile(r"(sysdate|getdate|now|current_timestamp)(\(\))?|", re.I)
+# An export repeats these, and they are read from their other place.
+_SAID_TWICE = {
+    *("hubs.business_key_columns", "hubs.source_tables.source_system", "hubs.source_tables.source_table"),
+    *("links.link_type", "links.foreign_hashkeys", "links.payload_columns", "links.source_tables.source_system"),
+    *("links.source_tables.source_table", "satellites.parent_entity_type", "satellites.source_system"),
+    *(
+        "satellites.source_table",
+        "stages.columns",
+        "stages.hashkeys.entity_type",
+        "stages.hashkeys.business_key_columns",
+    ),
+    *("stages.multi_active_config", "sources.schema_name", "sources.database_name", "sources.tables.record_source"),
+    *("sources.tables.load_date", "pits.tracked_entity_type", "reference_tables.reference_hub_name"),
+}
 CONTINUE_HINT = (
     "To continue a vault that TurboVault's project has loaded, set `hashing: {profile: datavault4dbt_1}` under "
     "`settings` (datavault4dbt_2 for datavault4dbt 2.0). Without it, hashes are vaultdbt's own."
@@ -36,8 +51,14 @@ def translate(
     proposal = Proposal()
     try:
         is_workbook = path.suffix.lower() != ".json"
-        export = read_workbook(path, proposal.notes) if is_workbook else json.loads(read_text(path))
+        export = (
+            read_workbook(path, proposal.notes)
+            if is_workbook
+            else json.loads(read_text(path), object_pairs_hook=Watched)
+        )
         _Translator(export, model, source, dialect, proposal).translate(types)
+        if unread := sorted({found for found in unread_paths(export) if found not in _SAID_TWICE}):
+            proposal.notes.append(f"{path}: these settings are not carried over: {', '.join(unread)}.")
     except json.JSONDecodeError as error:
         raise UserError(f"{path}:{error.lineno}:{error.colno}: not valid JSON: {error.msg}.") from None
     except KeyError as error:
@@ -73,6 +94,13 @@ def _listed(section: Json, key: str) -> list[Any]:
     return section.get(key) or []
 
 
+def _labels(entity: Json) -> Json:
+    """Its folder, and what the workbook notes of it."""
+    group = entity.get("group")
+    labels = {"group": group and snake(group), "description": entity.get("description")}
+    return {name: value for name, value in labels.items() if value}
+
+
 class _Translator:
     def __init__(self, export: Json, model: spec.Model, source: str, dialect: str, proposal: Proposal) -> None:
         self.export, self.source, self.dialect = export, source, dialect
@@ -88,8 +116,9 @@ class _Translator:
         for section in ("hubs", "links", "references", "sources"):
             self.proposal.section(section)
         self._read_stages()
-        for stage in self.stages:
-            complete(stage.table, self.proposal.section("sources", stage.source).get("catalog"), types, self.notes)
+        complete(
+            {s.table: self.proposal.section("sources", s.source).get("catalog") for s in self.stages}, types, self.notes
+        )
         for stage in self.stages:
             self._add_derived(stage)
         for hub in self.export["hubs"]:
@@ -167,10 +196,10 @@ class _Translator:
         name = self.entities[hub["hub_name"]] = self.names.hub(*_wishes(hub["hub_name"]))
         parts = _listed(hub.get("hashkey") or {}, "business_keys")
         parts = parts or _listed(hub, "business_key_columns") or hub["reference_key_columns"]
-        self.hubs[name] = hub | {"parts": parts}
+        self.hubs[name] = {"hashkey": hub.get("hashkey"), "parts": parts}
         free = self.names.columns_beside([name])
         section = self.proposal.section("references" if hub.get("hub_type") == "reference" else "hubs")
-        section[name] = {"key": one_or_many([stored_name(part, free) for part in parts])}
+        section[name] = {"key": one_or_many([stored_name(part, free) for part in parts])} | _labels(hub)
         for feed in hub["source_tables"]:
             stage, pairs = self._stage(feed), feed["column_mappings"]
             given = [[pair["source_column"] for pair in pairs if pair["hub_column"] == part] for part in parts]
@@ -208,7 +237,7 @@ class _Translator:
             is_repeated = sum(other["hub_name"] == reference["hub_name"] for other in references) > 1
             wish = snake(_HASH_KEY_AFFIXES.sub("", snake(alias))) if alias and is_repeated else hub
             roles[role := self.names.role(wish, hub, roles)] = hub
-            own_key = (self.hubs[hub].get("hashkey") or {}).get("hashkey_name")
+            own_key = dict(self.hubs[hub]["hashkey"] or {}).get("hashkey_name")  # a copy, so it still counts as unread
             by_hash_key[reference.get("foreign_hashkey") or alias or own_key or foreign[position]] = role
         feeds = [(self._stage(feed), feed["columns"]) for feed in link["source_tables"]]
         inputs = [self._link_keys(link, roles, by_hash_key, columns) for _, columns in feeds]
@@ -235,7 +264,7 @@ class _Translator:
             relationship["payload"] = short(relationship.get("payload", {}))
             stage.entry["links"][name] = {part: value for part, value in relationship.items() if value}
             self._add_tracking(link, name, stage)
-        entry = {"hubs": short(roles), "dependent_keys": list(dependent_keys)}
+        entry = {"hubs": short(roles), "dependent_keys": list(dependent_keys)} | _labels(link)
         self.proposal.section("links")[name] = {part: value for part, value in entry.items() if value}
         self._report_additional(link, name)
 
@@ -271,7 +300,8 @@ class _Translator:
 
     def _add_satellite(self, satellite: Json) -> None:
         stage, parent = self._stage(satellite), self.entities[satellite["parent_entity"]]
-        name = self.names.satellite(*_wishes(satellite["satellite_name"]))
+        earlier = self.satellites.get(satellite["satellite_name"])  # another table feeds it too
+        name = earlier[0] if earlier else self.names.satellite(*_wishes(satellite["satellite_name"]))
         if parent not in stage.entry["keys"] and parent in self.hubs:
             parts = stage.hashed_for(satellite["parent_entity"]) or self.hubs[parent]["parts"]
             stage.entry["keys"][parent] = [stage.column(part) for part in parts]
@@ -296,7 +326,7 @@ class _Translator:
             "ignore_changes": ignored,
             "multi_active": kind == "multi_active",
             "history": "first" if kind == "non_historized" else None,
-        }
+        } | _labels(satellite)
         stage.entry["satellites"][name] = entry = {part: value for part, value in entry.items() if value}
         self.satellites[satellite["satellite_name"]] = name, entry
 
@@ -317,7 +347,7 @@ class _Translator:
             "satellites": [self.satellites[name][0] for name in known],
             "every": "day",
             "start": control.get("start_date"),
-        }
+        } | _labels(pit)
         pits = self.proposal.section("pits")
         name = FreeNames(pits).take(*_wishes(pit["pit_name"]))
         pits[name] = {part: value for part, value in entry.items() if value}

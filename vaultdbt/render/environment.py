@@ -9,6 +9,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, TemplateError
 
 from vaultdbt.problems import UserError
 from vaultdbt.render import escaping, keys, source_changes, steps
+from vaultdbt.render.sources import is_plain_csv
 from vaultdbt.resolve.reserved import is_bare
 from vaultdbt.resolve.tables import Vault
 
@@ -48,6 +49,7 @@ class Templates:
             naming=vault.naming,
             audit=SimpleNamespace(**audit),
             recipe=vault.recipe,
+            is_plain_csv=is_plain_csv,
             keys=keys,
             steps=steps,
             source_changes=source_changes,

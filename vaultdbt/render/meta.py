@@ -13,7 +13,7 @@ from typing import Any
 from vaultdbt.changes.lock import Lock, digest
 from vaultdbt.changes.traits import feed_traits
 from vaultdbt.render import keys, scrubs, source_changes, steps
-from vaultdbt.render.sources import file_reader
+from vaultdbt.render.sources import file_reader, is_plain_csv
 from vaultdbt.resolve import tables
 from vaultdbt.resolve.recipes import Recipe
 from vaultdbt.resolve.tables import KeyedTable, Loaded, Mapping, Stage, Table, Vault, VersionedTable
@@ -82,7 +82,8 @@ class Describer:
             "feed": stage.feed_name,
             "source": origin.source,
             "file": origin.file
-            and {"path": origin.file, "reader": file_reader(origin.file, "{}"), "columns": declared},
+            and {"path": origin.file, "reader": file_reader(origin.file, "{}"), "columns": declared}
+            | _given({"is_plain_csv": is_plain_csv(origin.file)}),
             "origin": None if origin.sql else [origin.ref] if origin.ref else [origin.dbt_source, origin.dbt_name],
             "reads_feeds": sorted(self.feeds_behind(stage.name) - {stage.feed_name}),  # however indirectly
             "date": stage.date_column,

@@ -12,7 +12,7 @@ from vaultdbt.render.environment import Templates
 from vaultdbt.render.escaping import delta_name
 from vaultdbt.render.meta import Describer, micros
 from vaultdbt.render.overrides import refuse_outdated_overrides
-from vaultdbt.render.sources import stage_sources
+from vaultdbt.render.sources import CSV_TIDYING, stage_sources
 from vaultdbt.render.tags import tags_by_table
 from vaultdbt.resolve.databricks import LAYOUT_SETTINGS, layout_columns
 from vaultdbt.resolve.recipes import Recipe, known_hash
@@ -46,6 +46,7 @@ def render_project(vault: Vault, project: DbtProject, lock: Lock) -> Files:
         macros={
             "vault_package": project.name,
             "vault_settings": _settings(vault),
+            "vault_csv_tidying": CSV_TIDYING,
             "vault_bare_names": {"pattern": BARE_NAME, "reserved": f" {' '.join(sorted(RESERVED))} "},
         },
     )

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
+from typing import Any
 
 from vaultdbt.render.escaping import jinja_literal
 from vaultdbt.resolve.names import slug
@@ -9,6 +10,23 @@ from vaultdbt.resolve.tables import Column, Stage, Vault
 
 # All is read as text, since a guessed type would turn 007 into 7. Left to guess, DuckDB takes apostrophes for quotes.
 CSV_OPTIONS = "header = true, all_varchar = true, quote = '\"', escape = '\"'"
+# DuckDB refuses a file with mixed line ends or a line of spaces, and its lenient modes lose values. So it gets a tidy copy.
+# In these, {0} is a list of files, {1} one file, and {2} and {3} the folder and the name of the copy, less `0.csv`.
+_IS_UNTIDY = (
+    r"(regexp_matches(TEXT, '(^|[\r\n])[ \t]+([\r\n]|$)') or contains(TEXT, chr(13))"
+    r" and contains(TEXT, chr(10)) and regexp_matches(TEXT, '\r([^\n]|$)|(^|[^\r])\n'))"
+)
+CSV_TIDYING: dict[str, Any] = {
+    "max_bytes": 200_000_000,  # a file is tidied in memory
+    "find": "select filename from read_text([{0}]) where case when "
+    + _IS_UNTIDY.replace("TEXT", "content")
+    + " then "
+    + _IS_UNTIDY.replace("TEXT", """regexp_replace(content, '"[^"]*"', 'x', 'g')""")
+    + " end",
+    "copy": r"""copy (select array_to_string(list_filter(regexp_extract_all(content, '(?:"[^"]*"|[^\r\n])+'), """
+    r"lambda line: regexp_matches(line, '[^ \t]')), chr(10)) from read_text({1})) to {2} "
+    "(format csv, header false, quote '', escape '', per_thread_output, filename_pattern {3}, overwrite_or_ignore)",
+}
 
 
 @dataclass(frozen=True)
@@ -74,6 +92,10 @@ def _location(stage: Stage) -> str | None:
         return None
     path = "'" + stage.origin.file.replace("'", "''").replace("$", "$$") + "'"
     return file_reader(stage.origin.file, path)
+
+
+def is_plain_csv(file: str) -> bool:
+    return not {".parquet", ".gz", ".zst"} & {*PurePosixPath(file.lower()).suffixes}
 
 
 def file_reader(file: str, path: str) -> str:

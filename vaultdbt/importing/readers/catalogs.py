@@ -108,7 +108,7 @@ def duckdb_errors(path: Path, is_csv: bool = False) -> Iterator[None]:
     except (duckdb.Error, UnicodeDecodeError) as error:
         cause = " ".join(str(error).split("Possible")[0].split("The search space")[0].split())[:600]
         if is_csv and isinstance(error, duckdb.InvalidInputException):
-            rule = "It must be UTF-8, with one kind of line end and as many fields in each line."
+            rule = "It must be UTF-8, with as many fields in each line."
             cause = f"not readable as CSV. {rule} DuckDB says: {cause}"
         raise UserError(f"{path}: {cause}") from None
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from itertools import combinations, product
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import duckdb
 from sqlglot import exp
@@ -19,7 +20,7 @@ from vaultdbt.importing.schema import ForeignKey, Schema, SourceColumn, SourceTa
 from vaultdbt.model import spec
 from vaultdbt.model.types import can_be_key
 from vaultdbt.problems import UserError
-from vaultdbt.render.sources import CSV_OPTIONS
+from vaultdbt.render.sources import CSV_OPTIONS, CSV_TIDYING, is_plain_csv
 
 _DATA_FILE = re.compile(r"\.(parquet|(csv|tsv|txt)(\.gz)?)$", re.I)
 _MOMENT = r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d(:\d\d(\.\d{1,6})?)?"
@@ -39,8 +40,8 @@ _MAX_KEY_CANDIDATES = 6
 
 
 def read_data_files(paths: Sequence[Path], project: Path, choices: Choices, model: spec.Model) -> Schema:
-    files = _DataFiles(paths, project)
-    with files.connection:
+    with TemporaryDirectory() as scratch, duckdb.connect() as connection:
+        files = _DataFiles(paths, project, connection, Path(scratch))
         choices.amend(files.schema)
         modelled = model.sources.get(choices.source, spec.Source()).tables
         settled = {table.identifier or name for name, table in modelled.items()}
@@ -53,8 +54,10 @@ def _reading(path: Path) -> AbstractContextManager[None]:
 
 
 class _DataFiles:
-    def __init__(self, paths: Sequence[Path], project: Path) -> None:
-        self.schema, self.connection = Schema(), duckdb.connect()
+    def __init__(
+        self, paths: Sequence[Path], project: Path, connection: duckdb.DuckDBPyConnection, scratch: Path
+    ) -> None:
+        self.schema, self.connection, self.scratch = Schema(), connection, scratch
         self.readers: dict[SourceTable, str] = {}
         self.paths: dict[SourceTable, Path] = {}
         self.keys: dict[SourceTable, list[tuple[str, ...]]] = {}  # flagged and suggested
@@ -91,7 +94,7 @@ class _DataFiles:
     def _read_csv(self, table: SourceTable, path: Path) -> None:
         if not path.stat().st_size:
             raise UserError(f"{path} is empty. It needs a header line at least.")
-        options = f"{_text(path)}, {CSV_OPTIONS}"
+        options = f"{_text(self._tidy(path))}, {CSV_OPTIONS}"
         reader = self.readers[table] = f"read_csv({options}, union_by_name = true)"
         names = [row[0] for row in self.connection.execute(f"describe from {reader}").fetchall()]
         while _NAMELESS.fullmatch(names[-1]) and not self._row(f"select count({_name(names[-1])}) from {reader}")[0]:
@@ -102,6 +105,16 @@ class _DataFiles:
         types = self._row(f"select {', '.join(map(_fitting_type, names))} from {reader}")
         table.columns = [SourceColumn(name, str(type_)) for name, type_ in zip(names, types, strict=True)]
         self._report_near_numbers(table)
+
+    def _tidy(self, path: Path) -> Path:
+        """The file, or the copy that a load would read in its place."""
+        if not is_plain_csv(path.name) or path.stat().st_size > CSV_TIDYING["max_bytes"]:
+            return path
+        if not self.connection.execute(CSV_TIDYING["find"].format(_text(path))).fetchall():
+            return path
+        name = f"tidy_{len(self.readers)}_"
+        self.connection.execute(CSV_TIDYING["copy"].format("", _text(path), _text(self.scratch), f"'{name}'"))
+        return self.scratch / f"{name}0.csv"
 
     def _report_near_numbers(self, table: SourceTable) -> None:
         texts = [column.name for column in table.columns if column.type == "string"]
@@ -115,7 +128,7 @@ class _DataFiles:
     def _check_layout(self, path: Path, options: str, names: list[str]) -> None:
         """Faced with uneven lines, DuckDB's reader drops the first ones or stops splitting, and says nothing."""
         skipped, comment = self._row(f"select SkipRows, Comment from sniff_csv({options})")
-        rule = "The header must be the first line, and every line must have as many fields, even a blank one."
+        rule = "The header must be the first line, and every line must have as many fields."
         if skipped:
             raise UserError(f"{path}: line {int(str(skipped)) + 1} would be taken as the header. {rule}")
         unsplit = f"select avg(regexp_matches({_name(names[0])}, '[,;|\t]')::int) > 0.5 from read_csv({options})"

@@ -6,11 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from vaultdbt.importing.column_types import ANY_NUMBER, type_or_text
+from vaultdbt.importing.readers.select_types import columns_of_query
 from vaultdbt.importing.readers.sql_script import Script, Statement
 from vaultdbt.importing.readers.sql_words import Unreadable, Words, spelling, words_of
 from vaultdbt.importing.readers.text_file import read_text
 from vaultdbt.importing.schema import ForeignKey, Schema, SourceColumn, SourceTable
 from vaultdbt.problems import UserError
+from vaultdbt.resolve.names import slug
 
 _WANTED = re.compile(
     r"(?P<table>create\s+(?:(?!view\b|index\b|as\b|function\b|trigger\b|publication\b|stream\b|type\b)\w+\s+){0,5}?table\b)"
@@ -25,6 +27,14 @@ _AFTER_TYPE = frozenset(
     AUTO_INCREMENT AUTOINCREMENT ROWGUIDCOL SPARSE MASK MASKED ON USING FIRST AFTER ENABLE CHARSET""".split()  # noqa: SIM905
 )
 _NO_COLUMN = ("PERIOD FOR", "SUPPLEMENTAL LOG", "EXCLUDE USING", "EXCLUDE (", "CHECK", "DEFAULT")
+# What scripts have in place of a catalog or schema, for a tool to fill in: @x, ${x}, $(x), {{ x }}, &x., :x, <x>, %x%.
+_PLACEHOLDER = r"""(?:[@:$]\w+|&&?\w+\.?|\$?\{+[^{}\n]*\}+|\$\(\w+\)|<\w+>|%\w+%)"""
+_QUALIFIERS = re.compile(
+    rf"""\b(?:table|exists|only|references|on|column|like)\s+(?:(?:[\["`]?{_PLACEHOLDER}[\]"`]?|\w+)\.)+""", re.I
+)
+_NAME_WITH_PLACEHOLDER = re.compile(
+    r"""\s*(?:if\s+not\s+exists\s+)?(?:\w+\.)*\w*(\$?\{+[^{}\n]*\}+|\$\(\w+\)|[@&]+\w+)""", re.I
+)
 _PROPERTY_ARGUMENTS = ("name", "value", *(f"level{n}{part}" for n in range(3) for part in ("type", "name")))
 
 
@@ -50,6 +60,7 @@ class _Reader:
         # Keys and comments wait for the end, since a folder of scripts may give them before their table.
         self.waiting: list[tuple[Statement, str, str | None]] = []
         self.finishing = False
+        self.placeholders: dict[str, str] = {}  # the name that stands for each: how it is written
 
     def read(self, statement: Statement, place: str) -> None:
         wanted = _WANTED.match(statement.text)
@@ -59,12 +70,33 @@ class _Reader:
         if kind in ("alter", "index", "comment", "property") and not self.finishing:
             self.waiting.append((statement, place, self.current_schema))
             return
+        text = _QUALIFIERS.sub(self._without_placeholders, statement.text)
         try:
+            if kind == "table" and (found := _NAME_WITH_PLACEHOLDER.match(text, wanted.end())):
+                raise Unreadable(f"its name holds the placeholder {found[1]}. Fill that in")
             # The opening words go first: sqlglot takes all that follows some of them as one token.
-            getattr(self, f"_read_{kind}")(words_of(statement.text[wanted.end() :], self.dialect), wanted[0].upper())
+            getattr(self, f"_read_{kind}")(words_of(text[wanted.end() :], self.dialect), wanted[0].upper())
         except (Unreadable, RecursionError) as cause:
             opening = " ".join(re.split("[(']", statement.text)[0].split())[:100]
             self.schema.notes.append(f"{place}: skipped '{opening}': {cause}.")
+
+    def _without_placeholders(self, qualifiers: re.Match[str]) -> str:
+        def name(found: re.Match[str]) -> str:
+            self.placeholders[word := slug(found[0])] = found[0]
+            return word
+
+        return re.sub(_PLACEHOLDER + r"""(?=[\]"`]?\.)""", name, qualifiers[0])
+
+    def _forget_placeholders(self) -> None:
+        """They tell namesakes apart while a script is read, but do not say where a table lies."""
+        if self.schema.catalog in self.placeholders:
+            self.schema.catalog = None
+        homes = {table.schema for table in self.schema.tables}
+        if len(homes) == 1 and homes <= self.placeholders.keys():
+            for table in self.schema.tables:
+                table.schema = None
+        listed = ", ".join(self.placeholders.values())
+        self.schema.notes.append(f"The script has placeholders: {listed}. Say where the tables lie with --schema.")
 
     def finish(self) -> Schema:
         self.finishing = True
@@ -76,6 +108,8 @@ class _Reader:
             if parent := self._find(parent_name):
                 parent.primary_key = parent.primary_key or partition.primary_key
                 parent.foreign_keys += partition.foreign_keys
+        if self.placeholders:
+            self._forget_placeholders()
         unsized = sum(column.type == ANY_NUMBER for table in self.schema.tables for column in table.columns)
         if unsized and self.dialect in ("oracle", "postgres"):
             self.schema.notes.append(f"Numbers of no stated size became {ANY_NUMBER}. A longer value stops the load.")
@@ -143,7 +177,10 @@ class _Reader:
             words.take("LINEAR")
             words.bracket()
         items = words.bracket()
-        if not items or (words.rest().seek("AS SELECT") and not items[0].words[1:]):
+        query = words.rest()
+        if query.seek("AS SELECT") and not (items and items[0].words[1:]):
+            return self._selected_columns(table, [item.next().text for item in items], query)
+        if not items:
             raise Unreadable("it does not list its columns with their types")
         for item in items:
             self._element(table, item)
@@ -155,6 +192,13 @@ class _Reader:
                 if item.peek(1).keyword not in ("", "("):
                     self._column(table, item)
         table.description = _comment_in(words)
+
+    def _selected_columns(self, table: SourceTable, names: list[str], query: Words) -> None:
+        """Of CREATE TABLE ... AS SELECT, if the query itself says their types, as `cast(null as int) as id` does."""
+        columns = columns_of_query(f"select {spelling(query.until(frozenset({'FROM', 'WHERE'})))}", self.dialect, {})
+        if not columns or not all(columns.values()) or len(names) not in (0, len(columns)):
+            raise Unreadable("it does not list its columns with their types")
+        table.columns = [*map(SourceColumn, names or columns, columns.values())]
 
     def _copy_columns(self, table: SourceTable, name: list[str], with_keys: bool) -> None:
         model = self._known(name)

@@ -11,6 +11,7 @@ from zipfile import BadZipFile, ZipFile
 from openpyxl import load_workbook  # type: ignore[import-untyped]
 
 from vaultdbt.importing.readers.text_file import MAX_FILE_BYTES
+from vaultdbt.importing.readers.unread import Watched
 from vaultdbt.problems import UserError, did_you_mean
 
 Json = dict[str, Any]
@@ -23,8 +24,8 @@ _SATELLITE_SHEETS = {
 _SHEETS = ("source_data", "standard_hub", "ref_hub", "standard_link", "non_historized_link", "ref_table", "pit")
 
 
-class _Row(dict[str, str]):
-    place = ""
+class _Row(Watched):
+    place = entity = ""
 
     def __missing__(self, header: str) -> str:
         return ""
@@ -53,10 +54,28 @@ def read_workbook(path: Path, notes: list[str]) -> Json:
     sheets = {sheet.title.strip().lower(): _rows(sheet, path) for sheet in book.worksheets}
     if not sheets.get("source_data"):
         raise UserError(f"{path} has no sheet 'source_data' with rows, so it is no TurboVault workbook.")
+    export = _Workbook(sheets).export()
     for name, rows in sheets.items():
         if rows and name not in (*_SHEETS, *_SATELLITE_SHEETS):
             notes.append(f"{path}: the sheet '{name}' was not read.")
-    return _Workbook(sheets).export()
+        elif unread := _unread_headers(rows):
+            notes.append(f"{path}: not carried over from the sheet '{name}': {', '.join(unread)}.")
+    return export
+
+
+def _unread_headers(rows: list[_Row]) -> list[str]:
+    """A cell that only repeats what was read from another row of its entity says nothing new."""
+    read = {(row.entity, header, row[header]) for row in rows for header in row.read & row.keys()}
+    unread = (
+        h for row in rows for h, text in row.unread().items() if (row.entity, h, text) not in read and text != "0"
+    )
+    unread = (header for header in unread if header not in ("pit_identifier", "reference_table_identifier"))
+    return [header or "a column without a header" for header in dict.fromkeys(unread)]
+
+
+def _labels(rows: list[_Row]) -> Json:
+    notes = dict.fromkeys(filter(None, (row[header] for row in rows for header in ("notes", "note"))))
+    return {"group": next(filter(None, (row["group_name"] for row in rows)), ""), "description": "; ".join(notes)}
 
 
 def _rows(sheet: Any, path: Path) -> list[_Row]:
@@ -117,6 +136,7 @@ class _Workbook:
                 "pit_name": row.need("pit_physical_table_name"),
                 "tracked_entity_name": self._named("parent", row, "tracked_entity"),
                 "satellites": [self._name("satellite", row, name) for name in row.listed("satellite_identifiers")],
+                **_labels([row]),
             }
             for row in self.sheets.get("pit", [])
         ]
@@ -141,7 +161,8 @@ class _Workbook:
         for row in self.sheets.get(sheet, []):
             if not row[header]:  # it goes on with the entity above
                 row.update({inherited: row[inherited] or above[inherited] for inherited in (header, *identifiers)})
-            entities.setdefault(row.need(header), []).append(above := row)
+            row.entity = row.need(header)
+            entities.setdefault(row.entity, []).append(above := row)
             if kind:
                 self.names[kind] |= {row[known]: row[header] for known in (header, *identifiers) if row[known]}
         return entities
@@ -187,8 +208,7 @@ class _Workbook:
                     "hub_name": name,
                     "hub_type": kind,
                     "business_key_columns": keys,
-                    "create_record_tracking_satellite": rows[0].is_true("record_tracking_satellite"),
-                    "create_effectivity_satellite": rows[0].is_true("effectivity_satellite"),
+                    **_options(rows),
                     "source_tables": [feed for feed, _ in feeds],
                 }
             )
@@ -209,7 +229,7 @@ class _Workbook:
                     "link_name": name,
                     "link_type": kind,
                     "hub_references": list(roles.values()),
-                    "create_record_tracking_satellite": rows[0].is_true("record_tracking_satellite"),
+                    **_options(rows),
                     "source_tables": [feed for feed, _ in feeds],
                 }
             )
@@ -248,21 +268,30 @@ class _Workbook:
         header = f"target_{'reference' if kind == 'reference' else 'satellite'}_table_physical_name"
         identifiers = [f"{prefix}satellite_identifier" for prefix in ("", "nh_", "ma_", "reference_")]
         satellites = []
-        for name, rows in self._entities(sheet, header, "satellite", *identifiers).items():
+        entities = self._entities(sheet, header, "satellite", *identifiers)
+        for first, *others in entities.values():
+            for row in others:
+                row.setdefault("source_table_identifier", first["source_table_identifier"])
+        for (name, _), rows in _grouped(sum(entities.values(), []), header, "source_table_identifier").items():
+            first = entities[name][0]
             columns = [
                 {"source_column": _source(row), "target_column_name": row["target_column_physical_name"]}
                 for row in _in_hash_order(rows)
             ]
             if kind == "multi_active":
-                rows[0].need("multi_active_attributes")
+                first.need("multi_active_attributes")
                 listed = {column["source_column"] for column in columns}
-                columns[:0] = [
-                    {"source_column": c} for c in rows[0].listed("multi_active_attributes") if c not in listed
-                ]
-            parent = self._named("parent", rows[0], "parent_identifier", "parent_table_identifier", "referenced_hub")
-            feed = {"stage_name": self._stage(rows[0])["stage_name"], "columns": columns}
+                columns[:0] = [{"source_column": c} for c in first.listed("multi_active_attributes") if c not in listed]
+            parent = self._named("parent", first, "parent_identifier", "parent_table_identifier", "referenced_hub")
+            feed = {"stage_name": self._stage(rows[0])["stage_name"], "columns": columns, **_labels(entities[name])}
             satellites.append({"satellite_name": name, "satellite_type": kind, "parent_entity": parent, **feed})
         return satellites
+
+
+def _options(rows: list[_Row]) -> Json:
+    """Of a hub or link. Any of its rows may ask for a satellite."""
+    asked = ("record_tracking_satellite", "effectivity_satellite")
+    return {f"create_{header}": any(row.is_true(header) for row in rows) for header in asked} | _labels(rows)
 
 
 def _source(row: _Row) -> str:
