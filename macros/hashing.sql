@@ -103,10 +103,22 @@
 {% macro vault_hashdiff(payload, names={}, values={}, deleted=none, recipe=none) %}
     {% if not execute %}{{ return('') }}{% endif %}
     {% set recipe = recipe or vault_settings().recipe %}
-    {% set named, pieces, present = [], [], [] %}
-    {% for column, type in payload.items() %}{% do named.append([names.get(column, column).lower(), column, type]) %}{% endfor %}
-    {% for name, column, type in (named | sort(attribute='0', case_sensitive=true) if recipe.sorted_payload else named) %}
-        {% set value = values.get(column) or vault_name(column) %}
+    {% set named = [] %}
+    {% for column, type in payload.items() %}{% do named.append([names.get(column, column).lower(), values.get(column) or vault_name(column), type]) %}{% endfor %}
+    {{ return(vault_hash_of_values(named | sort(attribute='0', case_sensitive=true) if recipe.sorted_payload else named, deleted, recipe)) }}
+{% endmacro %}
+
+{# The hashdiff of a satellite with `hashed`: of these [column, type] pairs, in this order. #}
+{% macro vault_hashdiff_of(columns, deleted=none) %}
+    {% if not execute %}{{ return('') }}{% endif %}
+    {% set named = [] %}
+    {% for column, type in columns %}{% do named.append([column, vault_name(column), type]) %}{% endfor %}
+    {{ return(vault_hash_of_values(named, deleted, vault_settings().recipe)) }}
+{% endmacro %}
+
+{% macro vault_hash_of_values(named, deleted, recipe) %}
+    {% set pieces, present = [], [] %}
+    {% for name, value, type in named %}
         {% set text = vault_value_text(value, type, recipe) %}
         {% set text = vault_trim(text) if recipe.trim_payload else text %}
         {% set text = vault_escape(text, recipe.escapes) if type == 'string' or vault_is_nested(type) else text %}

@@ -9,7 +9,9 @@
     {% set table = vault_table(model.name) %}
     {% set existing = vault_find(table.relation) %}
     {% do vault_own_clone(existing) if existing and existing.is_view %}
-    {% if vault_is_dry_run() %}
+    {% if vault_take_over(table) %}
+        {% do vault_report('dry run') %}
+    {% elif vault_is_dry_run() %}
         {% set stored = vault_inspect(table) %}
         {% do vault_shape_table(table, stored, stored.state) %}
         {% do vault_report('dry run') %}

@@ -63,6 +63,7 @@
 
 {# Gives a table the name and the columns that the model has now, as its next load would. Hashes keep their type until they are redone. #}
 {% macro vault_catch_up(table, stored) %}
+    {% do vault_fail(table.name ~ ' has not been taken over from its former loader yet. Run dbt first, with the model as it was before any rehash.') if (vault_foreign_table(table) or {}).get('converts') %}
     {% set is_renamed, keys = stored.relation.identifier | lower != table.relation.identifier | lower, stored.state.get('shape', {}).get('keys') %}
     {% if stored.relation.is_table and (is_renamed or stored.state.get('columns') != table.ids) %}
         {% do vault_rename_table(table, stored.relation) if is_renamed %}

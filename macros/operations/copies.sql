@@ -1,4 +1,4 @@
-{# Where a table's rows may lie: in the table, under a former name, and in the copies that rehashes, and the rewinds of 0.1.0, have left. #}
+{# Where a table's rows may lie: in the table, under a former name, and in the copies that rehashes, take-overs and the rewinds of 0.1.0, have left. #}
 
 {# The names under which the ledger knows a table. A rename keeps `born`. #}
 {% macro vault_former_names(name) %}
@@ -13,7 +13,7 @@
     {% set rows = listings.get(schema | string) or listings.setdefault(schema | string, run_query('show tables from ' ~ schema).rows | list) %}
     {% set own = ([relation.identifier] + former_names) | map('lower') | list %}
     {% for name in rows | map(attribute=1 if vault_on_databricks() else 0) %}
-        {% do places.append(relation.replace_path(identifier=name)) if modules.re.sub('__(rewound_[0-9_]+|before_rehash_[0-9]+|rehashed)$', '', name | lower) in own %}
+        {% do places.append(relation.replace_path(identifier=name)) if modules.re.sub('__(rewound_[0-9_]+|before_(rehash|take_over)_[0-9]+|rehashed)$', '', name | lower) in own %}
     {% endfor %}
     {{ return(places) }}
 {% endmacro %}

@@ -52,7 +52,7 @@
     {% endfor %}
     {% if holder.kind not in ('satellite', 'link') %}{{ return(vault_scrub(holder, place, columns)) }}{% endif %}
     {# The old hashdiff would let a guess at the data be confirmed. #}
-    {% set hashdiff, is_copy = vault_settings().audit.hashdiff, place.identifier | lower != holder.place[2] | lower %}
+    {% set hashdiff, is_copy = holder.get('hashdiff', vault_settings().audit.hashdiff), place.identifier | lower != holder.place[2] | lower %}
     {% set also = {hashdiff: 'stored.' ~ vault_quote(key) if is_copy else vault_digest("'erased'")} if hashdiff | lower in types else {} %}
     {{ return(vault_blank(place, types, key, holder.parent, columns, also)) }}
 {% endmacro %}

@@ -2,7 +2,7 @@
     All new tables are built and verified before any is swapped in, and each old one is kept as a copy.
     If it is interrupted, run it again. #}
 {% macro vault_rehash(as_json=false) %}
-    {% set tables, pending, records = vault_tables().values() | list if vault_rehash_marks() else [], [], [] %}
+    {% set tables, pending, records = vault_tables().values() | selectattr('name' if vault_rehash_marks() else 'rehash') | list, [], [] %}
     {% for table in tables if (table.rehash or table.is_hashed) and vault_find_table(table) %}
         {% set stored = vault_inspect(table) %}
         {% do vault_catch_up(table, stored) %}

@@ -61,7 +61,7 @@
     {% if not table.date or table.definition or not stored.rows %}{{ return(none) }}{% endif %}
     {% set names = [table.date, stored.state.get('date') or table.ids[table.date]] | map('lower') | unique | list %}
     {% set names = names | select('in', vault_describe(stored.relation)) | list if names | length > 1 or not stored.version else names %}
-    {{ return(vault_extreme_date('max', stored.relation, names[0]) if names else none) }}
+    {{ return(vault_extreme_date('max', stored.relation, names[0], vault_is_not_error_ghost(names[0])) if names else none) }}
 {% endmacro %}
 
 {% macro vault_copied(value) %}

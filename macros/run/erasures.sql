@@ -80,7 +80,7 @@
     {% endfor %}
     {{ return({
         'kind': table.kind, 'place': [table.relation.database, table.relation.schema, table.relation.identifier], 'personal': personal,
-        'key': table.primary_key[0] | lower, 'columns': table.types | map('lower') | list,
+        'hashdiff': table.hashdiff, 'key': table.primary_key[0] | lower, 'columns': table.types | map('lower') | list,
         'parent': table.parents[0][0] if table.kind == 'satellite' else table.name,
         'scrubs': scrubs or (before.scrubs if before else []),
     }) }}

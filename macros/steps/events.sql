@@ -29,7 +29,7 @@
 
 {# Which of a moment's equal rows comes first, and so is kept. In an orderly load a stored row always is. #}
 {% macro vault_preference(table, load, by_ignored=true) %}
-    {% set order = [] if load.late else ['_is_stored desc'] %}
+    {% set order = [] if load.late and not vault_continues_a_vault() else ['_is_stored desc'] %}
     {% for column in table.ignored if by_ignored %}
         {# Maps and variants have no order, but their text has. #}
         {% set type = table.types[column] %}
@@ -127,6 +127,7 @@ held_versions as (
         '_vault_key': vault_null('string'), '_vault_hashes': vault_null('string'), '_vault_stored_hash': 'null',
     } %}
     {% do values.update({table.is_deleted: 'false'}) if not table.parents %}
+    {% do values.update(_vault_own_hash=table.hashdiff) if table.has_own_hash %}
     {# Only its latest row is left, so a key of a replaced snapshot counts as having been there just before. #}
     {% do values.update({table.load_date: vault_case([[
         'not ' ~ is_deleted ~ ' and ' ~ table.load_date ~ ' in (' ~ vault_instants(load.redated) | join(', ') ~ ')', table.load_date ~ " - interval '0.000001' second"
@@ -146,7 +147,7 @@ held_versions as (
 hashdiffs as (
     select
         {{ vault_sql('all_but', '_vault_stored_hash') }},
-        coalesce(_vault_stored_hash, {{ vault_indent(vault_hashdiff(table.compared, table.ids, values, table.is_deleted), 4) }}) as {{ table.hashdiff }}
+        coalesce(_vault_stored_hash, {{ '_vault_own_hash' if table.has_own_hash else vault_indent(vault_hashdiff(table.compared, table.ids, values, table.is_deleted), 4) }}) as {{ table.hashdiff }}
     from {{ rows }}
 )
 {% endmacro %}

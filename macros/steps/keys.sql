@@ -14,8 +14,8 @@ stored as (
     from {{ rows }}
     left join {{ vault_uncorrected(table, load, 'delivered') }}
         on {{ vault_same_parts(key, 'stored', rows) if load.by_parts else vault_same_key(key, 'stored', rows) }}
-    {% if load.late and load.is_edited %}
-        -- An earlier sighting replaces a later one. The record source may have been edited, so it settles no tie.
+    {% if load.late and (load.is_edited or vault_continues_a_vault()) %}
+        -- An earlier sighting replaces a later one. The record source may have been edited or picked by another loader, so it settles no tie.
         and stored.{{ date }} <= {{ rows }}.{{ date }}
     {% elif load.late %}
         -- An earlier sighting replaces a later one.

@@ -8,7 +8,7 @@ from vaultdbt.changes.format_1 import migrated
 from vaultdbt.changes.lock import Lock, LockedTable, digest
 from vaultdbt.changes.traits import changed_traits
 from vaultdbt.model.types import widens
-from vaultdbt.resolve.tables import Vault
+from vaultdbt.resolve.tables import Loaded, Vault
 
 Effect = Literal["new_table", "added_column", "new_versions", "rebuilt", "in_place", "retired", "splits_history"]
 _REHASH = "Undo the edit, or redo the stored hashes: `vaultdbt generate --rehash`."
@@ -38,7 +38,15 @@ def plan(vault: Vault, old: list[Lock], new: Lock) -> list[Change]:
     sides = _sides(vault, old) or [Lock(new.recipe, {})]
     changes = list(dict.fromkeys(change for side in sides for change in _changes(vault, side, new)))
     known = [name for name in new.tables if any(_locked_as(side, vault, name) for side in sides)]
-    return changes + _rehashed_children(changes, new, known)
+    return [_unless_hash_is_chosen(vault, change) for change in changes + _rehashed_children(changes, new, known)]
+
+
+def _unless_hash_is_chosen(vault: Vault, change: Change) -> Change:
+    """A rehash works from stored columns, and so can give a table only its ordinary hashes."""
+    table = vault.tables.get(change.table)
+    if change.can_rehash and isinstance(table, Loaded) and table.has_own_hash:
+        return Change(change.table, change.effect, change.what, f"{_REHASH} For that, remove its 'hashed'.")
+    return change
 
 
 def mark_rehashes(vault: Vault, old: list[Lock], new: Lock, changes: list[Change]) -> None:

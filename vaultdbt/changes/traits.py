@@ -14,6 +14,7 @@ _OF_A_STAGE = {"feed_name", "feeds_layer", "inputs", "parts", "prefixes", "hashe
 _OF_A_LOADED_TABLE = {
     *("key", "mappings", "hash_input", "hubs", "case_sensitive", "separator", "width", "erase_follows", "parent"),
     *("history", "multi_active", "sequence_type", "effective_from", "link", "follows_whole_link", "errors"),
+    *("hashdiff", "take_over"),
 }
 _DEFAULTS = {"delivery": "changes", "rank_order": "desc"}
 # What the model calls the fields whose names differ from its own.
@@ -80,9 +81,9 @@ def changed_traits(old: dict[str, Any], new: dict[str, Any]) -> list[str]:
 def _audit_names(vault: Vault, table: Table) -> dict[str, Any]:
     """Those that are not the default. The sequence is among the lock's columns."""
     ids = vault.column_ids(table)
-    roles = {ids[column.name] for column in table.columns if column.purpose == "audit"} - {"load_sequence"}
-    names = {role: getattr(vault.naming, role, role) for role in sorted(roles)}
-    return {f"the name of {role}": name for role, name in names.items() if name != role}
+    names = {ids[column.name]: column.name for column in table.columns if column.purpose == "audit"}
+    names = {role: name if role == "hashdiff" else getattr(vault.naming, role, role) for role, name in names.items()}
+    return {f"the name of {role}": names[role] for role in sorted(names) if role not in (names[role], "load_sequence")}
 
 
 def _stage_traits(vault: Vault, stage: Stage) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache, wraps
+from functools import cache, partial, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -75,10 +75,12 @@ class _Job:
         return propose(schema, self.model, self.choices, self.memory)
 
 
-def _writes_model(command: Callable[..., Proposal]) -> Callable[..., None]:
+def _writes_model(command: Callable[..., Proposal], **source: Any) -> Callable[..., None]:
     """Turns the shared options into a `job` argument, and the proposal that comes back into files."""
 
-    @click.option("--source", required=True, metavar="NAME", help="The source's name. Writes vault/NAME.yml.")
+    @click.option(
+        "--source", metavar="NAME", help="The source's name. Writes vault/NAME.yml.", **source or {"required": True}
+    )
     @click.option("--dry-run", is_flag=True, help="Show the diff, and write nothing.")
     @project_option
     @wraps(command)
@@ -123,6 +125,7 @@ def _catalog_reader(job: _Job, target: str | None) -> Iterator[Callable[[str | N
             own = warehouse.adapter.config.credentials.database
             found = read_catalog(lambda sql: warehouse.query(sql)[1], warehouse.dialect, catalog or own, schema)
             found.catalog = catalog  # the target's own stays unsaid, so that it can differ by environment
+            found.target_schema = warehouse.adapter.config.credentials.schema
             return found
 
         yield cache(read)
@@ -230,6 +233,19 @@ def turbovault(job: _Job, file: Path, **type_options: Any) -> Proposal:
     path = file.absolute()  # a warehouse connection changes the working directory
     with _type_source(job, **type_options) as types:
         return translate(path, job.model, job.choices.source, job.memory, type_options["dialect"], types)
+
+
+@import_.command()
+@click.argument("path", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@partial(_writes_model, default="raw", show_default=True)
+@_type_options
+def project(job: _Job, path: Path, **type_options: Any) -> Proposal:
+    """From a dbt project that loads a vault with AutomateDV or datavault4dbt, to continue that vault."""
+    from vaultdbt.importing.projects.translate import import_project
+
+    root, folder = path.absolute(), job.folder.absolute()  # a warehouse connection changes the working directory
+    with _type_source(job, **type_options) as types:
+        return import_project(root, folder, job.model, job.choices.source, job.memory, type_options["dialect"], types)
 
 
 COMMANDS: list[click.Command] = [import_]

@@ -54,13 +54,16 @@ def current_model(project: Path, source: str) -> spec.Model:
     check_object_name(source, "--source", problems)
     if problems.found:
         raise UserError(problems.found[0].message)
+    if (project / "dbt_project.yml").is_file() and not (project / MODEL_FOLDER).exists():
+        return spec.Model()
     model = read_model(project, problems)
     problems.raise_any()
     return model
 
 
 def draft_of(project: Path, model: spec.Model, source: str, proposal: Proposal) -> Draft:
-    texts = {path.relative_to(project).as_posix(): read_text(path) for path in model_files(project)}
+    paths = model_files(project) if (project / MODEL_FOLDER).is_dir() else []
+    texts = {path.relative_to(project).as_posix(): read_text(path) for path in paths}
     home = f"{MODEL_FOLDER}/{source}.yml"
     home = next((name for name in (home, home.removesuffix("yml") + "yaml") if name in texts), home)
     files = {
@@ -68,8 +71,16 @@ def draft_of(project: Path, model: spec.Model, source: str, proposal: Proposal) 
         for name, additions in _by_file(proposal.additions, model, home).items()
     }
     files = {name: (old, new) for name, (old, new) in files.items() if new != old}
-    after = _checked(texts | {name: new for name, (_, new) in files.items()}, model) if files else model
+    after = (
+        _checked(
+            texts | {name: new for name, (_, new) in files.items()}, model, bool(proposal.additions.get("settings"))
+        )
+        if files
+        else model
+    )
     _refuse_second_declarations(project, model, after)
+    for name, text in proposal.other_files.items():
+        files[name] = read_text(project / name) if (project / name).is_file() else "", text
     memory = {memory_file(source): memory_text(proposal.memory)}
     return Draft(project, files, memory, _census(after) - _census(model))
 
@@ -101,6 +112,7 @@ def _census(model: spec.Model) -> Counter[str]:
         reference=len(model.references),
         satellite=len({name for table in tables for name in table.satellites}),
         PIT=len(model.pits),
+        bridge=len(model.bridges),
     )
 
 
@@ -119,7 +131,7 @@ def _by_file(additions: dict[str, Any], model: spec.Model, home: str) -> dict[st
         section[name] = value
 
     for kind, entries in additions.items():
-        homes = _files_of(getattr(model, kind))
+        homes = _files_of(getattr(model, kind)) if kind != "settings" else {}
         for name, entry in entries.items():
             if kind != "sources":
                 put(homes.get(name, home), (kind,), name, entry)
@@ -132,16 +144,17 @@ def _by_file(additions: dict[str, Any], model: spec.Model, home: str) -> dict[st
     return files
 
 
-def _checked(texts: dict[str, str], current: spec.Model) -> spec.Model:
+def _checked(texts: dict[str, str], current: spec.Model, sets: bool) -> spec.Model:
+    """`sets` says whether the import adds settings."""
     problems = Problems()
     with TemporaryDirectory() as folder:
         for name, text in texts.items():
             write_whole(Path(folder, name), text)
         try:
             model = read_model(Path(folder), problems)
-            # The copy has no shared settings file beside it, and an import changes no setting.
+            # The copy has no shared settings file beside it.
             problems.found = [found for found in problems.found if found.place != place_of(model.settings.extends)]
-            model.settings = current.settings
+            model.settings = current.settings if current.settings.extends and not sets else model.settings
             resolve(model, problems)
             return model
         except ModelError as error:

@@ -12,19 +12,24 @@ def quoted(column: str) -> str:
 
 
 def looked_up(source: str, own_schema: str | None, table: str, column: str, matches: Iterable[tuple[str, str]]) -> str:
-    """A column of another table's row. `matches` pairs this table's columns with that one's.
+    """The same as `looked_up_in`, for a table of the model."""
+    return looked_up_in(dbt_source_names(source, own_schema, table), column, matches, f"{source}.{table}")
+
+
+def looked_up_in(origin: tuple[str, ...], column: str, matches: Iterable[tuple[str, str]], label: str = "") -> str:
+    """A column of a row of a dbt model, or of a dbt source's table. `matches` pairs this table's columns with that one's.
 
     The other table's columns are renamed, so that none hides a column of this one. Two different values stop the load.
     """
     pairs = list(enumerate(matches, start=1))
     theirs = "".join(f"{quoted(other)} as _match_{n}, " for n, (_, other) in pairs)
     condition = " and ".join(f"_match_{n} = {quoted(own)}" for n, (own, _) in pairs)
-    message = jinja_literal(f"{source}.{table} gives more than one {column} for one row.")
-    dbt_source, dbt_table = dbt_source_names(source, own_schema, table)
+    message = jinja_literal(f"{label or '.'.join(origin)} gives more than one {column} for one row.")
+    relation = f"{'source' if origin[1:] else 'ref'}({', '.join(map(jinja_literal, origin))})"
     return (
         f"select case when min(_found) <> max(_found) then {{{{ vault_sql('fail', vault_text({message})) }}}} "
         f"else max(_found) end from (select {theirs}{quoted(column)} as _found "
-        f"from {{{{ source({jinja_literal(dbt_source)}, {jinja_literal(dbt_table)}) }}}}) as parent where {condition}"
+        f"from {{{{ {relation} }}}}) as parent where {condition}"
     )
 
 

@@ -11,6 +11,8 @@ from vaultdbt.problems import UserError
 
 # The order and number of these make a hash, so they are never added to.
 _FIXED = ("key", "hubs", "dependent_keys", "driving_key")
+# And these mean something only as a whole.
+_WHOLE = ("hashed", "path", "pointers", "keep", "config", "take_over")
 
 
 def keep_new_parts(proposal: Proposal, model: spec.Model, memory: Memory) -> None:
@@ -48,6 +50,11 @@ def _new_parts(
     path = "/".join(steps)
     is_fixed = (
         (len(steps) == 3 and steps[-1] in _FIXED) or steps[-2:-1] == ("keys",) or steps[-1:] == ("dependent_keys",)
+    )
+    is_fixed |= (
+        len(steps) > 2
+        and steps[-1] in _WHOLE
+        and steps[-2] not in ("columns", "derived", "tables", "satellites", "links")
     )
     is_column = len(steps) == 6 and steps[4] == "columns"
     if is_fixed or is_column or not isinstance(value, dict | list):

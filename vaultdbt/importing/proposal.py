@@ -11,7 +11,7 @@ from vaultdbt.importing.yaml_text import Block
 MAX_TABLES = 2_500
 _TABLE_ORDER = (
     *("description", "identifier", "schema", "file", "ref", "sql", "where", "record_source", "loaded_at", "delivery"),
-    *("snapshot_by", "deleted_when", "sequence_by", "columns", "derived", "keys", "links", "satellites"),
+    *("snapshot_by", "deleted_when", "sequence_by", "columns", "derived", "keys", "references", "links", "satellites"),
 )
 
 
@@ -20,6 +20,7 @@ class Proposal:
     additions: dict[str, Any] = field(default_factory=Block)  # shaped like a model file
     notes: list[str] = field(default_factory=list)
     memory: Memory = field(default_factory=dict)
+    other_files: dict[str, str] = field(default_factory=dict)  # of the project, outside the model: their new texts
 
     def section(self, *path: str) -> dict[str, Any]:
         found = self.additions
@@ -62,3 +63,7 @@ def short(names: dict[str, str]) -> list[str] | dict[str, str]:
 
 def one_or_many(names: list[str] | tuple[str, ...]) -> str | list[str]:
     return names[0] if len(names) == 1 else list(names)
+
+
+def some_of(names: list[str], most: int = 3) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")

@@ -28,7 +28,7 @@ class Story:
         self.shown = [column.name for column in self.columns]
         if privacy.shows(satellite, naming.record_source):
             self.shown.append(naming.record_source)
-        self.shows_hashdiff = privacy.shows(satellite, self.naming.hashdiff)
+        self.shows_hashdiff = privacy.shows(satellite, satellite.hashdiff)
         self.held: list[Row] = []  # the version in force
 
     def version(self, date: str, rows: list[Row], was_delivered: bool) -> Event:
@@ -46,13 +46,13 @@ class Story:
             outcome, why = "first", "The satellite had no version of this key."
         elif before[0][naming.is_deleted]:
             outcome, why = "returned", "The key came back after a delete."
-        elif before[0][naming.hashdiff] == rows[0][naming.hashdiff]:
+        elif before[0][self.satellite.hashdiff] == rows[0][self.satellite.hashdiff]:
             outcome, why = "repeated", "It repeats the version before it, which arrived late."
         else:
             outcome, why = "changed", "The hashdiff differs from that of the version before."
             if not changes:
                 why += " The change is in a column that is not shown."
-        hashdiff = as_text(rows[0][naming.hashdiff]) if self.shows_hashdiff else None
+        hashdiff = as_text(rows[0][self.satellite.hashdiff]) if self.shows_hashdiff else None
         return Event(date, as_text(rows[0].get(naming.record_source)), outcome, why, changes, hashdiff)
 
     def no_version(self, date: str, rows: list[Row]) -> Event:

@@ -89,7 +89,7 @@ class Timelines:
     def _track(self, satellite: VersionedTable, hash_key: Hash, where: str) -> Track:
         naming, story = self.naming, Story(satellite, self.naming, self.privacy)
         instant = [naming.load_date, naming.load_sequence] if satellite.sequence_type else [naming.load_date]
-        columns = [*instant, naming.hashdiff, naming.is_deleted, *story.shown]
+        columns = [*instant, satellite.hashdiff, naming.is_deleted, *story.shown]
         order = f"order by {', '.join(map(self.reader.name, instant))}"
         versions: dict[str, dict[Any, list[Row]]] = defaultdict(lambda: defaultdict(list))
         for row in self.reader.select(satellite, columns, f"{where} {order}"):

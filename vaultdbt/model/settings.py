@@ -37,7 +37,7 @@ class Naming:
     pit_key: str = key("A PIT's pointer to a satellite's key.", "{model}_hk")
     load_date: str = key("Audit column.", "load_date")
     record_source: str = key("Audit column.", "record_source")
-    hashdiff: str = key("Audit column.", "hashdiff")
+    hashdiff: str = key("A satellite's hashdiff. May use `{name}` and `{model}`.", "hashdiff")
     is_deleted: str = key("Audit column.", "is_deleted")
     load_sequence: str = key("Audit column.", "load_sequence")
     member_no: str = key("Audit column.", "member_no")

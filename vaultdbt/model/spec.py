@@ -36,7 +36,20 @@ class Stored(Built):
 
 
 @dataclass
-class Keyed(Stored):
+class TakeOver:
+    columns: dict[str, str] = key("name: its name in the old table.", dict)
+    deleted_when: str | None = key("SQL condition on the old table's columns: the row ends its key.")
+
+
+@dataclass
+class Continued(Stored):
+    """Something that another loader may have filled."""
+
+    take_over: bool | TakeOver = key("Convert the other loader's table before the first write.", False)
+
+
+@dataclass
+class Keyed(Continued):
     key_: Names = key("the business key's column names, or name: type to store it typed.", list, required=True)
     case_sensitive: bool = key("Keep the key's letter case.", False)
 
@@ -51,6 +64,7 @@ class IntegrationKey:
 
 @dataclass
 class Hub(Keyed):
+    hash_key: str | None = key("The name of its hash key column, wherever that stands.")
     prefixed: bool = key("Put the source's `key_prefix` first in the key.", False)
     erase_follows: list[str] = key("Links through which an erasure also reaches the keys of other hubs.", list)
     integration_key: IntegrationKey | None = key("Hash one concatenated key, which the stages show.")
@@ -63,13 +77,24 @@ class Reference(Keyed):
 
 
 @dataclass
-class Link(Stored):
+class EffectivitySatellite:
+    name: str | None = key("Default: from `naming.effectivity`.")
+    config: dict[str, Any] = key("dbt config, passed through.", dict)
+    take_over: bool | TakeOver = key("Convert the other loader's table before the first write.", False)
+
+
+@dataclass
+class Link(Continued):
     hubs: Names = key("the hubs that it joins, or role: hub.", list, required=True)
     dependent_keys: Names = key("Further key columns, or name: type to store them typed.", list)
     driving_key: list[str] = key("The hubs, roles and dependent keys that have one relationship at a time.", list)
     effectivity: bool | list[str] | None = key(
         "Track when relationships hold; a list picks the tables to follow. Default: if a table has deletes."
     )
+    effectivity_satellite: EffectivitySatellite = key("Settings of the satellite that tracks it.", EffectivitySatellite)
+    hash_key: str | None = key("The name of its hash key column, wherever that stands.")
+    role_keys: dict[str, str] = key("Hub or role: the name of its column in links, bridges and marts.", dict)
+    needs_all_hubs: bool = key("Leave out rows that lack the key of one of its hubs.", False)
     views: list[ViewKind] = key("Views across all of its satellites.", list)
 
 
@@ -85,10 +110,12 @@ class Derived(Column):
 
 
 @dataclass
-class Satellite(Stored):
+class Satellite(Continued):
     parent: str = key("its hub, role, link or reference.", "", required=True)
     columns: Names = key("Source columns, or name: source column.", list)
     ignore_changes: list[str] = key("Columns that are stored but make no new version.", list)
+    hashdiff: str | None = key("The name of its hashdiff column.")
+    hashed: list[str] = key("The source columns of its hashdiff in order, if they are not the stored ones.", list)
     multi_active: bool = key("Many rows per key, versioned as a set.", False)
     history: Literal["all", "first", "latest"] = key("Which versions are kept.", "all")
     record_tracking: bool = key("One row for each delivery that showed the key.", False)
@@ -104,6 +131,7 @@ class Relationship:
     keys: dict[str, list[str]] = key("Hub or role: column(s), where they differ from the table's `keys`.", dict)
     dependent_keys: Names = key("Source columns in order, or name: source column.", list)
     payload: Names = key("Columns stored in the link itself, or name: source column.", list)
+    hashed: list[str] = key("The source columns of its hash key in order, if they are not its keys.", list)
 
 
 @dataclass
@@ -170,6 +198,7 @@ class Snapshots(Stored):
 @dataclass
 class Pit(Snapshots):
     satellites: list[str] = key("Default: all of the anchor's that keep history.", list)
+    pointers: dict[str, list[str]] = key("Satellite: the names of the columns for its key and its load date.", dict)
 
 
 @dataclass

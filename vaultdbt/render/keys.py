@@ -21,7 +21,7 @@ def driving_hubs(table: Loaded, mapping: Mapping) -> list[list[str]]:
 
 def has_key(table: Loaded, mapping: Mapping) -> str:
     """The condition for a row that the table has a place for. One that lacks a hub of the driving key has none."""
-    return " and ".join(map(any_present, driving_hubs(table, mapping) or [list(mapping.key_parts)]))
+    return " and ".join(map(any_present, mapping.needed_parts or driving_hubs(table, mapping) or [mapping.key_parts]))
 
 
 def is_whole(mapping: Mapping) -> str:
@@ -33,9 +33,8 @@ def link_columns(table: VersionedTable, mapping: Mapping) -> dict[str, str]:
     """Each key column of a satellite's link, with its stage column. A payload column may have the name of one."""
     if not table.link:
         return {}
-    dependent = [name for name, _ in mapping.hash_key(table.key[0]).parts][::-1]
     hubs = {column: mapping.values[column] for column in table.link.hub_keys}
-    return hubs | dict(zip(table.link.dependent_keys[::-1], dependent, strict=False))
+    return hubs | dict(zip(table.link.dependent_keys, mapping.dependent_parts, strict=True))
 
 
 def hub_parts(mapping: Mapping, column: str) -> dict[str, tuple[str, str]]:

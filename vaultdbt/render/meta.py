@@ -147,13 +147,17 @@ class Describer:
             "owners": any(column.personal for column in table.payload) and scrubs.owners_of(self.vault, table),
             "errors": table.errors,  # the table that takes its conflicts
             "mappings": [_given(self._mapping(table, mapping)) for mapping in table.mappings],
+            "case_sensitive": table.case_sensitive,
+            "take_over": table.take_over and asdict(table.take_over),
+            "has_own_hash": table.has_own_hash,
+            "hashes_unstored": any(mapping.unstored_inputs(table) for mapping in table.mappings),
         }
 
     def _mapping(self, table: Loaded, mapping: Mapping) -> Meta:
         """One for each select of the model, in order."""
         versioned = table if isinstance(table, VersionedTable) else None
         link = keys.link_columns(versioned, mapping) if versioned else {}
-        sources = {name: mapping.values.get(name) for name in (*table.key, *table.names("payload"))}
+        sources = {name: mapping.values.get(name) for name in table.names("hash_key", "key", "payload")}
         rank = versioned and versioned.rank_of(mapping.stage)
         return {
             "stage": mapping.stage.name,
@@ -177,7 +181,6 @@ class Describer:
             "parents": [[hub, [column]] for column, hub in table.hubs.items()],
             "business_key": table.names("key"),
             "erase_follows": table.erase_follows,
-            "case_sensitive": table.case_sensitive,
             "separator": table.separator,
             "width": table.width,
             "working": steps.chosen(_vault_key=table.payload, _vault_hashes=table.errors),
@@ -209,12 +212,14 @@ class Describer:
             _vault_hashes=table.errors,
             _is_bad=table.sets_rows_aside,
             _is_tentative=table.resolves_deletes,
+            _vault_own_hash=table.has_own_hash,
         )
         working += [f"_vault_link_{column}" for column in table.driving_key]
         link = table.link
         return {
             "steps": steps.versioned_steps(table),
             "history": table.history,
+            "hashdiff": table.hashdiff != self.naming.hashdiff and table.hashdiff,
             "parents": table.parent and [[table.parent, table.key]],
             "link": link and {"table": link.table, "hub_keys": link.hub_keys, "dependent_keys": link.dependent_keys},
             "reads_link": link and link.table in table.reads,
@@ -229,7 +234,7 @@ class Describer:
             "has_tentative_deletes": table.has_tentative_deletes,
             # What a late row does depends on the deliveries after it.
             "rereads_later_rows": table.history in ("all", "latest") or table.infers_deletes,
-            "computed": [self.naming.hashdiff, *([self.naming.member_no] if table.multi_active else [])],
+            "computed": [table.hashdiff, *([self.naming.member_no] if table.multi_active else [])],
             "working": working if table.parent else [self.naming.is_deleted, *working],
         }
 

@@ -12,7 +12,7 @@ def chosen(**candidates: object) -> list[str]:
 
 def hashes_last(table: KeyedTable, recipe: Recipe) -> bool:
     """Whether first sightings are found by the key's parts. Some recipes can give different parts one hash."""
-    return bool(table.mappings) and not table.payload and recipe.tells_keys_apart
+    return bool(table.mappings) and not table.payload and not table.has_own_hash and recipe.tells_keys_apart
 
 
 def finds_by_parts(table: KeyedTable, recipe: Recipe) -> bool:

@@ -8,6 +8,7 @@ from vaultdbt.problems import Problems
 from vaultdbt.resolve.bridges import add_bridges
 from vaultdbt.resolve.business import add_hierarchies, add_queries
 from vaultdbt.resolve.context import Context
+from vaultdbt.resolve.continued import check_continued_tables
 from vaultdbt.resolve.cycles import check_cycles
 from vaultdbt.resolve.entities import read_entities
 from vaultdbt.resolve.keyed import add_keyed_tables
@@ -45,6 +46,7 @@ def resolve(model: Model, problems: Problems) -> Vault:
         from vaultdbt.resolve.personal import with_inherited_marks  # it imports sqlglot, which is slow
 
         context.tables.update(with_inherited_marks(_vault(context)))
+    check_continued_tables(context)
     check_cycles(context)
     check_settings(context)
     check_name_clashes(context)

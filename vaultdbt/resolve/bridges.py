@@ -130,7 +130,7 @@ class _BridgeBuilder:
         return table
 
     def _key_name(self, name: str) -> str:
-        return self.context.namer.column(self.context.naming.role_key, name=name)
+        return self.context.role_key(name)
 
     def _column(self, name: str, target: KeyedTable) -> str:
         self.free.taken.add(name.lower())

@@ -39,6 +39,9 @@ class Context:
         self.tables: dict[str, Table] = {}
         self.written_at: dict[str, str] = {}  # table name: the word in the model that it comes from
         self._types: dict[str, str] = {}
+        self._role_keys = {name: hub.hash_key for name, hub in model.hubs.items()}
+        for name, link in model.links.items():
+            self._role_keys |= {name: link.hash_key, **link.role_keys}
         personal_data = model.settings.personal_data
         personal_data.masks = {self.type_of(type_): function for type_, function in personal_data.masks.items()}
 
@@ -49,6 +52,10 @@ class Context:
             except ValueError as error:
                 self.problems.add(written, str(error))
         return self._types.get(written, "string")
+
+    def role_key(self, name: str) -> str:
+        """The column for the hash key of a hub, role or link, in any table but its own and its satellites'."""
+        return self.namer.given(self._role_keys.get(name), self.naming.role_key, name=name)
 
     def table_name(self, pattern: str, name: str, what: str, section: spec.Built) -> str:
         check_object_name(name, what, self.problems)
@@ -75,7 +82,13 @@ class Context:
         if section.renamed_from:
             check_object_name(section.renamed_from, "former table", self.problems)
         former = section.renamed_from.lower() if section.renamed_from else None
-        stored = {"materialized": "vault_table", "renamed_from": former, "rely": self._wants(section, "rely", False)}
+        stored: dict[str, Any] = {
+            "materialized": "vault_table",
+            "renamed_from": former,
+            "rely": self._wants(section, "rely", False),
+        }
+        if isinstance(section, spec.Continued) and section.take_over:
+            stored["take_over"] = spec.TakeOver() if section.take_over is True else section.take_over
         return fields | stored
 
     def constraints(

@@ -76,7 +76,9 @@ def read_entities(context: Context) -> Entities:
 
 def _entity(context: Context, name: str, kind: str, section: spec.Keyed) -> Entity:
     table = context.table_name(getattr(context.naming, kind), name, kind, section)
-    hash_key = context.namer.column(context.naming.hash_key, name=name, kind=kind) if kind == "hub" else None
+    hash_key = None
+    if isinstance(section, spec.Hub):
+        hash_key = context.namer.given(section.hash_key, context.naming.hash_key, name=name, kind=kind)
     return Entity(name, kind, table, hash_key, _typed_keys(context, section.key_), section)
 
 
@@ -131,7 +133,12 @@ def _relation(context: Context, entities: Entities, name: str, link: spec.Link) 
         return None
     if len(roles) + len(dependent_keys) < 2:
         problems.add(name, f"link '{name}' needs two hubs, or a hub and a dependent key.")
-    role_keys = {role: namer.column(naming.role_key, name=role) for role in roles}
+    role_keys = {role: context.role_key(role) for role in roles}
+    for role, column in link.role_keys.items():
+        if role not in roles:
+            problems.unknown(role, f"link '{name}' has no hub or role", roles)
+        elif column != role_keys[role]:
+            problems.add(column, f"another link stores '{role}' as '{role_keys[role]}'. Give one of them another role.")
     drivers = role_keys | {key: key for key in dependent_keys}
     for driver in link.driving_key:
         if driver not in drivers:
@@ -141,5 +148,5 @@ def _relation(context: Context, entities: Entities, name: str, link: spec.Link) 
         problems.add(link.driving_key[0], "a driving key needs at least one hub, and must leave out part of the link.")
     if driving_key and link.effectivity is False:
         problems.add(link.driving_key[0], "a driving key needs effectivity. Remove 'effectivity: false'.")
-    hash_key = namer.column(naming.hash_key, name=name, kind="link")
+    hash_key = namer.given(link.hash_key, naming.hash_key, name=name, kind="link")
     return Relation(name, table, hash_key, roles, role_keys, dependent_keys, driving_key, link)

@@ -3,6 +3,7 @@
 from vaultdbt.model import spec
 from vaultdbt.model.types import type_family
 from vaultdbt.resolve.context import Context, ForeignKey
+from vaultdbt.resolve.continued import chosen_inputs
 from vaultdbt.resolve.entities import Entities, Entity, Relation
 from vaultdbt.resolve.loaded import (
     key_column,
@@ -109,12 +110,14 @@ def _add_reference(context: Context, mappings: Mappings, reference: Entity) -> N
         "constraints": context.constraints(reference.table, reference.section, reference.key),
         "key": tuple(reference.key),
         "hash_input": (hash_input(reference),),
+        "case_sensitive": reference.section.case_sensitive,
     }
+    hashdiff = context.namer.column(context.naming.hashdiff, name=reference.name, model=reference.table)
     for column in payload:
-        if column.name.lower() in (context.naming.hashdiff.lower(), context.naming.is_deleted.lower()):
+        if column.name.lower() in (hashdiff.lower(), context.naming.is_deleted.lower()):
             context.problems.add(column.name, f"'{column.name}' is an audit column's name. Store it under another.")
     if payload:
-        context.add(VersionedTable(**fields, parent=None, history="latest"), reference.name)
+        context.add(VersionedTable(**fields, parent=None, hashdiff=hashdiff, history="latest"), reference.name)
     else:
         context.add(KeyedTable(**fields), reference.name)
 
@@ -139,7 +142,8 @@ def _add_link(context: Context, mappings: Mappings, link: Relation) -> None:
         for role, hub in link.roles.items()
         if context.recipe.ghosts  # a missing key points at the ghost
     ]
-    unique = [column.name for column in hub_keys + dependent]
+    chosen = [f"{len(inputs)} chosen columns" for inputs in chosen_inputs(context, link.name, drafts)[:1]]
+    unique = [] if chosen else [column.name for column in hub_keys + dependent]
     table = KeyedTable(
         name=link.table,
         kind="link",
@@ -150,7 +154,8 @@ def _add_link(context: Context, mappings: Mappings, link: Relation) -> None:
         constraints=context.constraints(link.table, link.section, [link.hash_key], unique, foreign),
         key=(link.hash_key,),
         has_ghost=context.recipe.ghosts,
-        hash_input=(*map(hash_input, link.roles.values()), *map(type_family, link.dependent_keys.values())),
+        hash_input=(*map(hash_input, link.roles.values()), *map(type_family, link.dependent_keys.values()), *chosen),
+        needs_all_hubs=link.section.needs_all_hubs,
         hubs={column: link.roles[role].table for role, column in link.role_keys.items()},
     )
     context.add(table, link.name)

@@ -135,7 +135,7 @@ def _loaded(vault: Vault, table: Loaded) -> _Steps:
         yield from ((name, _in(stage, name)) for name in (naming.record_source, naming.is_deleted))
     if isinstance(table, VersionedTable) and table.parent:
         hashed = [column.name for column in table.columns if column.purpose == "payload" and not column.ignored]
-        yield naming.hashdiff, _in(table, *hashed)
+        yield table.hashdiff, _in(table, *hashed)
 
 
 def _pit(vault: Vault, pit: Pit) -> _Steps:

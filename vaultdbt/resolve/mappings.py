@@ -8,7 +8,7 @@ from vaultdbt.resolve.context import Context
 from vaultdbt.resolve.entities import Entities, Entity, Relation
 from vaultdbt.resolve.names import check_letter_case, check_object_name
 from vaultdbt.resolve.stages import StageBuilder, refs_in
-from vaultdbt.resolve.tables import Column, KeyPart, KeyPrefix, Mapping, Stage
+from vaultdbt.resolve.tables import Column, Input, KeyPart, KeyPrefix, Mapping, Stage
 
 
 @dataclass
@@ -22,11 +22,15 @@ class MappingDraft:
     key_parts: list[str]
     origins: dict[str, list[str]]  # target column: source columns
     payload: dict[str, tuple[Column, str]] = field(default_factory=dict)  # by lower-case name; with its stage column
+    hashed: list[Input] = field(default_factory=list)  # of a link's hash key, or in a satellite of its hashdiff
+    dependent_parts: list[str] = field(default_factory=list)
+    needed_parts: list[tuple[str, ...]] = field(default_factory=list)
 
     def resolve(self, stage: Stage, label: str) -> Mapping:
         values = self.values | {column.name: source for column, source in self.payload.values()}
         all_parts = tuple(dict.fromkeys(part.name for part in self.parts if isinstance(part, KeyPart)))
-        return Mapping(stage, label, values, tuple(dict.fromkeys(self.key_parts)), all_parts, self.origins)
+        further = tuple(self.hashed), tuple(self.dependent_parts), tuple(self.needed_parts)
+        return Mapping(stage, label, values, tuple(dict.fromkeys(self.key_parts)), all_parts, self.origins, *further)
 
 
 @dataclass
@@ -137,7 +141,7 @@ class _TableMapper:
         mapping = MappingDraft(self.builder, role, values, hashed, [part.name for part in parts], origins)
         if entity.hash_key:
             joined = entity.integration_key
-            wish = self.context.namer.column(self.context.naming.role_key, name=role)
+            wish = self.context.role_key(role)
             values[entity.hash_key] = self.builder.hash_key(
                 wish, hashed, joined, self._shown(role, entity, joined)
             ).name
@@ -197,18 +201,30 @@ class _TableMapper:
                 mapping.origins[link.role_keys[role]] = key.origins[hub.hash_key]
                 mapping.parts += key.parts
                 mapping.key_parts += key.key_parts
+                mapping.needed_parts += [tuple(key.key_parts)] if link.section.needs_all_hubs else []
             whole &= key is not None
         for name, source in self._dependent_sources(written, link, given).items():
             part = self.builder.key_part(source, name, link.dependent_keys[name], False, f"dependent key '{name}'")
             if part:
                 mapping.values[name], mapping.origins[name] = part.name, [self.builder.origin_of(part.input)]
                 mapping.parts.append(part)
+                mapping.dependent_parts.append(part.name)
             whole &= part is not None
         mapping.payload = self.payload(given.payload, f"link '{link.name}'")
-        wish = self.context.namer.column(self.context.naming.role_key, name=link.name)
-        mapping.values[link.hash_key] = self.builder.hash_key(wish, mapping.parts).name
-        mapping.origins[link.hash_key] = [origin for column in mapping.origins.values() for origin in column]
+        chosen = [part for column in given.hashed if (part := self._hashed_part(column, mapping))]
+        mapping.hashed = [part.input for part in chosen]
+        mapping.values[link.hash_key] = self.builder.hash_key(
+            self.context.role_key(link.name), [*chosen] or mapping.parts
+        ).name
+        origins = [origin for column in mapping.origins.values() for origin in column]
+        mapping.origins[link.hash_key] = [*map(self.builder.origin_of, mapping.hashed)] or origins
         return mapping if whole else None
+
+    def _hashed_part(self, column: str, mapping: MappingDraft) -> KeyPart | None:
+        """A column that is a part of one of the link's keys is hashed as it is there."""
+        keys = (part for part in mapping.parts if isinstance(part, KeyPart))
+        known = next((part for part in keys if part.input.source_name.lower() == column.lower()), None)
+        return known or self.builder.key_part(column, column, "string", False, "'hashed'")
 
     def _dependent_sources(self, written: str, link: Relation, given: spec.Relationship) -> dict[str, str]:
         sources = given.dependent_keys
@@ -242,7 +258,8 @@ class _TableMapper:
         keys = (
             self.link(section.parent, []) if isinstance(parent, Relation) else self._parent_key(name, section, parent)
         )
-        listings.append(Listing(name, section, parent, [replace(key, payload=payload) for key in keys]))
+        hashed = [found for column in section.hashed if (found := self.builder.input(column, "'hashed'"))]
+        listings.append(Listing(name, section, parent, [replace(key, payload=payload, hashed=hashed) for key in keys]))
 
     def _parent_key(self, name: str, section: spec.Satellite, parent: Entity) -> list[MappingDraft]:
         roles = [role for role in self.by_role if self.entities.roles.get(role) is parent]

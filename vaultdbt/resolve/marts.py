@@ -63,7 +63,7 @@ class _MartBuilder:
         columns = [c for c in base.columns if c.purpose != "audit" or isinstance(base, Bridge)]
         base_columns = {column.name: column.name for column in columns}
         if isinstance(base, KeyedTable):  # a hash key gets the name by which facts and dimensions meet
-            own_key = context.namer.column(context.naming.role_key, name=base.subject)
+            own_key = context.role_key(base.subject)
             columns[0] = replace(columns[0], name=own_key)
             base_columns = {own_key: base.key[0], **{column.name: column.name for column in columns[1:]}}
         if pit:
@@ -143,7 +143,7 @@ class _MartBuilder:
             return None
         on = [column for column, table in keys.items() if table == satellite.parent]
         if role:
-            on = [c for c in on if c == self.context.namer.column(self.context.naming.role_key, name=role)]
+            on = [c for c in on if c == self.context.role_key(role)]
         if len(on) != 1:
             cause = f"by {' and '.join(on)}. Write <role>.{name}" if on else "by none of its keys"
             self.problems.add(written, f"{self.kind} '{self.name}' reaches satellite '{written}' {cause}.")

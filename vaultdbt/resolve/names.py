@@ -92,7 +92,7 @@ class Namer:
         for role, name in vars(naming).items():
             if isinstance(name, str) and not is_bare(_PLACEHOLDER.sub("x", name)):
                 problems.add(name, f"'{name}' must be letters, digits, underscores and {{...}}, and no reserved word.")
-            elif isinstance(name, str) and "{" not in getattr(Naming, role):
+            elif isinstance(name, str) and "{" not in getattr(Naming, role) and role != "hashdiff":
                 self.column(name)
 
     def table(self, pattern: str, **values: str) -> str:
@@ -103,6 +103,12 @@ class Namer:
         name = self.column(pattern, **values).lower()
         limit = self.naming.max_length
         return name if len(name) <= limit else f"{name[: limit - 9]}_{checksum(name)}"
+
+    def given(self, name: str | None, pattern: str, /, **values: str) -> str:
+        """A hash column's own name, which SQL must be able to carry without quotes; else its pattern's."""
+        if name and not is_bare(name):
+            self.problems.add(name, f"'{name}' must be letters, digits and underscores, and no reserved word.")
+        return name or self.column(pattern, **values)
 
     def column(self, pattern: str, **values: str) -> str:
         for placeholder in _PLACEHOLDER.findall(pattern):

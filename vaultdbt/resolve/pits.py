@@ -40,11 +40,14 @@ def _add_pit(context: Context, satellites: Satellites, name: str, section: spec.
     columns = [context.hash_column(anchor.key[0], f"The {anchor.subject}."), *context.audit("snapshot_date")]
     columns += context.audit("snapshot_end") if calendar.every == "change" else []
     pointers = []
-    for satellite in _pit_satellites(context, satellites, name, section, anchor):
+    chosen = _pit_satellites(context, satellites, name, section, anchor)
+    given = _pointer_names(context, satellites, name, section, chosen)
+    for satellite in chosen:
+        key, load_date = given.get(satellite.name, (None, None))
         pointer = Pointer(
             satellite,
-            context.namer.column(naming.pit_key, model=satellite.name),
-            f"{satellite.name}_{naming.load_date}",
+            context.namer.given(key, naming.pit_key, model=satellite.name),
+            context.namer.given(load_date, f"{satellite.name}_{naming.load_date}"),
             f"{satellite.name}_{naming.load_sequence}" if satellite.sequence_type else None,
         )
         pointers.append(pointer)
@@ -71,6 +74,22 @@ def _add_pit(context: Context, satellites: Satellites, name: str, section: spec.
         pointers=tuple(pointers),
     )
     context.add(table, name)
+
+
+def _pointer_names(
+    context: Context, satellites: Satellites, name: str, section: spec.Pit, chosen: list[VersionedTable]
+) -> dict[str, list[str]]:
+    names = {}
+    for written, columns in section.pointers.items():
+        satellite = satellites.find(context, written, f"PIT '{name}'")
+        if satellite and (len(columns) != 2 or satellite.name not in (one.name for one in chosen)):
+            message = (
+                f"'pointers' of PIT '{name}' takes one of its satellites, with a name for its key and its load date."
+            )
+            context.problems.add(written, message)
+        elif satellite:
+            names[satellite.name] = columns
+    return names
 
 
 def _pit_satellites(

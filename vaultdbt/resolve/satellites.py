@@ -5,12 +5,13 @@ from dataclasses import dataclass, field, replace
 from vaultdbt.model import spec
 from vaultdbt.problems import place_of
 from vaultdbt.resolve.context import Context, ForeignKey
+from vaultdbt.resolve.continued import chosen_inputs, hashdiff_words
 from vaultdbt.resolve.entities import Entities, Entity, Relation
 from vaultdbt.resolve.loaded import layer_of, load_fields, mappings_of, merged_payload, origins_of, with_ghost_values
 from vaultdbt.resolve.mappings import Listing, MappingDraft, Mappings
 from vaultdbt.resolve.tables import Column, LinkShape, Loaded, VersionedTable
 
-_FEED_SPECIFIC = ("parent", "columns", "personal", "place")
+_FEED_SPECIFIC = ("parent", "columns", "hashed", "personal", "place")
 
 
 @dataclass
@@ -44,17 +45,21 @@ def add_satellites(context: Context, entities: Entities, mappings: Mappings) -> 
         satellites.broken.add(context.namer.column(context.naming.effectivity, name=link_name))
     for link in entities.links.values():
         if _has_effectivity(link, mappings):
-            name = context.namer.column(context.naming.effectivity, name=link.name)
+            given = link.section.effectivity_satellite
+            name = given.name or context.namer.column(context.naming.effectivity, name=link.name)
             if name in satellites.by_name:
                 context.problems.add(link.name, f"the effectivity of '{link.name}' needs the satellite name '{name}'.")
             satellites.sections[name] = section = spec.Satellite(
                 description=f"When each {link.name} relationship began and ended.",
                 group=link.section.group,
                 constraints=link.section.constraints,
-                renamed_from=_former_effectivity(context, link),
+                renamed_from=None if given.name else _former_effectivity(context, link),
+                config=given.config,
+                take_over=given.take_over,
             )
             drafts = [
-                replace(draft, payload={}) for draft in _effectivity_drafts(context, link, mappings.keyed[link.name])
+                replace(draft, payload={}, hashed=[])
+                for draft in _effectivity_drafts(context, link, mappings.keyed[link.name])
             ]
             table = _add(context, mappings, name, section, link, drafts, link.driving_key, link.name)
             satellites.by_name[name] = satellites.effectivity[link.table] = table
@@ -129,11 +134,12 @@ def _add(
         instant.append(Column(context.naming.load_sequence, sequence, "audit", "Orders rows within a load date."))
     instant += context.audit("member_no") if section.multi_active else []
     keys = [replace(c, origins=origins_of(drafts, c.name)) for c in owner.columns if c.name in owner.key]
+    hashdiff = context.namer.given(section.hashdiff, context.naming.hashdiff, name=name, model=table_name)
     columns = [
         *keys,
         *instant,
         *context.audit("record_source"),
-        replace(context.hash_column(context.naming.hashdiff, "Hash of the payload."), purpose="audit"),
+        replace(context.hash_column(hashdiff, "Hash of the payload."), purpose="audit"),
         *context.audit("is_deleted"),
         *payload,
     ]
@@ -158,7 +164,8 @@ def _add(
         constraints=context.constraints(table_name, section, primary, (), foreign),
         key=owner.key,
         has_ghost=has_ghost,
-        hash_input=owner.hash_input,
+        hash_input=(*owner.hash_input, *hashdiff_words(chosen_inputs(context, written, drafts))),
+        hashdiff=hashdiff,
         parent=owner.name,
         history="deliveries" if section.record_tracking else section.history,
         multi_active=section.multi_active,

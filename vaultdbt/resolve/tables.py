@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any, ClassVar, Literal
 
 from vaultdbt.model.settings import Layer, Naming, PersonalData
-from vaultdbt.model.spec import Delivery, OnCorrection
+from vaultdbt.model.spec import Delivery, OnCorrection, TakeOver
 from vaultdbt.resolve.recipes import Recipe
 
 Purpose = Literal["hash_key", "key", "payload", "audit"]
@@ -174,6 +174,15 @@ class Mapping:
     key_parts: tuple[str, ...]  # a row has a key if any of these stage columns has a value
     all_parts: tuple[str, ...]  # a delete is whole if all of these have one
     identity: dict[str, list[str]]  # each key column: the source columns and prefix behind it
+    hashed: tuple[Input, ...] = ()  # the chosen columns of a link's hash key, or of a satellite's hashdiff
+    dependent_parts: tuple[str, ...] = ()  # the stage columns of a link's dependent keys
+    needed_parts: tuple[tuple[str, ...], ...] = ()  # with `needs_all_hubs`, the stage columns of each hub
+
+    def unstored_inputs(self, table: Table) -> list[Input]:
+        """Those of `hashed` that are neither a part of the key nor stored."""
+        stored = {self.values.get(column.name) for column in table.payload}
+        stored |= {part.input.name for part in self.stage.parts if part.name in self.all_parts}
+        return [column for column in self.hashed if column.name not in stored]
 
     def hash_key(self, column: str) -> HashKey:
         return next(key for key in self.stage.hashes if key.name == self.values[column])
@@ -188,6 +197,13 @@ class Loaded(Table):
     has_ghost: bool = False
     errors: str | None = None  # where conflicting rows go; without it they fail the load
     hash_input: tuple[str, ...] = ()  # what its key is made of, in words
+    case_sensitive: bool = False  # of a hub or reference
+    take_over: TakeOver | None = None
+
+    @property
+    def has_own_hash(self) -> bool:
+        """Whether a link's hash key or a satellite's hashdiff is of chosen columns, so that no rehash can redo it."""
+        return any(mapping.hashed for mapping in self.mappings)
 
     @property
     def stages(self) -> list[Stage]:
@@ -201,9 +217,9 @@ class KeyedTable(Loaded):
     template = "keyed"
     hubs: dict[str, str] = field(default_factory=dict)  # for a link, each hub key column: the hub's table
     erase_follows: tuple[str, ...] = ()  # the links through which an erasure reaches other hubs
-    case_sensitive: bool = False
     separator: str | None = None  # of a hub's integration key
     width: int | None = None
+    needs_all_hubs: bool = False
 
 
 @dataclass(frozen=True)
@@ -223,6 +239,7 @@ class VersionedTable(Loaded):
 
     template = "versioned"
     parent: str | None  # table name; a reference table has none
+    hashdiff: str  # the column's name; a reference table does not store it
     history: Literal["all", "first", "latest", "deliveries"] = "all"
     multi_active: bool = False
     sequence_type: str | None = None
@@ -448,6 +465,7 @@ class Vault:
     def column_ids(self, table: Table) -> dict[str, str]:
         """What each column is, whatever it is called now. A column whose identity stays is renamed in place."""
         audit = {name: role for role, name in vars(self.naming).items() if isinstance(name, str)}
+        audit |= {table.hashdiff: "hashdiff"} if isinstance(table, VersionedTable) else {}
         positional = [] if isinstance(table, Stage | SnapshotTable) else table.names("hash_key", "key")
         ids = {c.name: audit.get(c.name, c.name) if c.purpose == "audit" else c.lasting_name for c in table.columns}
         if isinstance(table, Stage) and table.date_column:

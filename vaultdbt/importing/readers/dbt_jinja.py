@@ -69,7 +69,7 @@ class Sandbox:
     def __init__(self, variables: Mapping[str, Any]) -> None:
         self.variables = variables
         self.marks: dict[tuple[str, str | None], int] = {}  # its Jinja and its value today: its number
-        self.read_vars: dict[str, str] = {}  # name: the call that read it
+        self.read_vars: set[str] = set()
         self.environment = SandboxedEnvironment(extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"])
         self.environment.filters.update(dict.fromkeys(("as_bool", "as_number", "as_native", "as_text"), lambda v: v))
         self.environment.globals.update(
@@ -151,7 +151,8 @@ class Sandbox:
         return list(self.marks)[int(found[1])]
 
     def _var(self, name: str, default: Any = _ABSENT) -> Any:
-        call = self.read_vars[name] = self.call_text("var", (name,) if default is _ABSENT else (name, default), {})
+        self.read_vars.add(name)
+        call = self.call_text("var", (name,) if default is _ABSENT else (name, default), {})
         value = self.variables.get(name, default)
         if value is _ABSENT or isinstance(value, _StandIn) or (isinstance(value, str) and "{{" in value):
             return _StandIn(self, call)

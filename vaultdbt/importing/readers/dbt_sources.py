@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from vaultdbt.importing.column_types import type_or_text
+from vaultdbt.importing.proposal import some_of
 from vaultdbt.importing.readers.dbt_folder import DbtFolder, Section, is_written_by_hand, read_yaml, section, sections
 from vaultdbt.importing.readers.dbt_jinja import NotKnown
 from vaultdbt.importing.schema import ForeignKey, Schema, SourceColumn, SourceTable
@@ -87,8 +88,7 @@ class _Reader:
                 f"These settings and tests are not carried over: {', '.join(sorted(self.left_out))}."
             )
         if names := sorted(self.folder.sandbox.read_vars):
-            more = f" and {len(names) - 3} more" if names[3:] else ""
-            self.schema.notes.append(f"The vars {', '.join(names[:3])}{more} were taken as the project has them now.")
+            self.schema.notes.append(f"The vars {some_of(names)} were taken as the project has them now.")
         return self.schema
 
     def _constant(self, holder: Section, key: str) -> str:
