@@ -203,6 +203,9 @@ edits:
   - hubs.order.integration_key.separator: "~"
   - hubs.order.integration_key.width: 20
   - hubs.order.integration_key.foreign: true
+  - hubs.customer.hash_key: customer_pk
+  - hubs.customer.take_over: {columns: {load_date: ldts}}
+  - hubs.customer.take_over.columns: {record_source: rsrc}
 
   # Links
   - links.pair: {hubs: [worker, boss]}
@@ -219,6 +222,17 @@ edits:
   - links.reports.driving_key: [worker, mentor]
   - links.sale.effectivity: true
   - links.sale.views: [current]
+  - links.sale.hash_key: sale_pk
+  - links.sale.role_keys: {customer: buyer_pk}
+  - links.sale.needs_all_hubs: true
+  - links.reports.effectivity_satellite.name: reporting
+  - links.reports.effectivity_satellite.config: {alias: other}
+  - sources.erp.tables.orders.links.sale.hashed: [order_no, line]
+  - links.sale.take_over: {columns: {load_date: ldts}}
+  - links.sale.take_over.columns: {record_source: rsrc}
+  - links.reports.effectivity_satellite.take_over: {columns: {load_date: ldts}}
+  - links.reports.effectivity_satellite.take_over.columns: {record_source: rsrc}
+  - links.reports.effectivity_satellite.take_over.deleted_when: not is_active
 
   # References
   - references.city: {key: city}
@@ -233,6 +247,8 @@ edits:
   - references.country.key: iso
   - references.country.case_sensitive: true
   - references.country.columns: [label, short]
+  - references.country.take_over: {columns: {load_date: ldts}}
+  - references.country.take_over.columns: {record_source: rsrc}
 
   # Sources
   - sources.crm: {tables: {leads: {columns: {id: string}, keys: {customer: id}}}}
@@ -325,6 +341,11 @@ edits:
   - sources.erp.tables.customers.satellites.customer.personal: [city]
   - sources.erp.tables.customers.satellites.customer.renamed_columns: {city: town}
   - sources.erp.tables.customers.satellites.customer.retired_columns: {fax: string}
+  - sources.erp.tables.customers.satellites.customer.hashdiff: customer_hd
+  - sources.erp.tables.customers.satellites.customer.hashed: [id, name, city, since, shout]
+  - sources.erp.tables.customers.satellites.customer.take_over: {columns: {load_date: ldts}}
+  - sources.erp.tables.customers.satellites.customer.take_over.columns: {record_source: rsrc}
+  - sources.erp.tables.customers.satellites.customer.take_over.deleted_when: not is_active
 
   # PITs
   - pits.order: {anchor: order}
@@ -342,6 +363,7 @@ edits:
   - pits.customer.end: 2026-01-03
   - pits.customer.keep: {month: 1}
   - pits.customer.rebuild: true
+  - pits.customer.pointers: {customer: [customer_pk, customer_ldts]}
   - pits.customer.satellites: [customer, rating]
 
   # Bridges

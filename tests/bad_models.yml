@@ -95,3 +95,15 @@
   error: "2:19: unknown alias '*missing'."
 - edit: ["hubs:\n", "settings: {personal_data: {tags: {pii-level: high}}}\nhubs:\n"]
   error: "1:35: Databricks takes no tag 'pii-level'"
+- edit: ["columns: [name]", "columns: [name], hashed: [cust_no]"]
+  error: "column 'name' of 'customer' must be under 'hashed' or 'ignore_changes'."
+- edit: ["columns: [name]", "columns: [name], hashed: [cust_no, name], personal: true"]
+  error: "an erasure must be able to redo its hashdiffs"
+- edit: ["columns: [name]", "columns: [name], hashed: [cust_no, name], multi_active: true"]
+  error: "'customer' takes no 'hashed'"
+- edit: ["columns: [name]", "columns: [name], hashdiff: 'a b'"]
+  error: "'a b' must be letters, digits and underscores"
+- edit: ["columns: [name]", "columns: [name], take_over: {columns: {lod_date: ldts}}"]
+  error: "'take_over' of sat_customer names unknown column 'lod_date'. Did you mean 'load_date'?"
+- edit: ["[order, customer]", "[order, customer], role_keys: {custmer: buyer_pk}"]
+  error: "link 'buyer' has no hub or role 'custmer'"

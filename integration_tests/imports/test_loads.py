@@ -104,3 +104,28 @@ def test_a_turbovault_workbook_with_types_from_the_warehouse(imported):
     assert imported.sql("select amount from $link_charge") == [(Decimal("9.5"),)]
     assert imported.rows("select kind, number from $sat_customer_phones") == [("home", "1"), ("work", "2")]
     assert imported.sql("select code, name from sat_country_current") == [("CH", "Switzerland")]
+
+
+def test_an_untidy_csv_and_a_history_table_load(imported):
+    notes = imported.input("notes.csv", 'id,note\r\n1,"two\r\n  \nlines"\n   \r\n2,"5"" pipe"\r3,c\n')
+    script = """create schema erp; create table erp.accounts (id text, name text, _fivetran_start timestamp,
+        _fivetran_active boolean, _fivetran_synced timestamp, primary key (id, _fivetran_start));"""
+    imported.sql(
+        f"""{script} insert into erp.accounts values
+        ('a', 'Old', '2026-01-01', false, '2026-01-03'), ('a', 'New', '2026-01-02', true, '2026-01-03')"""
+    )
+    imported.ddl(script)
+    imported.run("files", notes, source="desk")
+    imported.load()
+    assert imported.rows("select note from $sat_note_desk") == [('5" pipe',), ("c",), ("two\r\n  \nlines",)]
+
+    # A new version closes the one before, which is then synced again.
+    imported.sql(
+        """update erp.accounts set _fivetran_active = false, _fivetran_synced = '2026-01-05' where name = 'New';
+        insert into erp.accounts values ('a', 'Newer', '2026-01-04', true, '2026-01-05')"""
+    )
+    notes.write_bytes(notes.read_bytes() + b" \r\n4,d")
+    imported.load()
+    versions = imported.sql("select name from $sat_account_erp order by load_date, load_sequence")
+    assert versions == [("Old",), ("New",), ("Newer",)]
+    assert imported.sql("select count(*), max(note) filter (note < 'e') from $sat_note_desk") == [(4, "d")]

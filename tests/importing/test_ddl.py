@@ -260,3 +260,35 @@ def test_a_type_holds_all_its_values(project, dialect, written, expected):
 
 def test_duckdb_nested_types():
     assert model_type("STRUCT(a INTEGER, b VARCHAR[])[]", "duckdb") == "array<struct<`a`: int, `b`: array<string>>>"
+
+
+@pytest.mark.parametrize(
+    ("dialect", "place"),
+    [
+        ("postgres", "@cdm."),
+        ("databricks", "${catalog}.{{ schema }}."),
+        ("tsql", "[$(Schema)]."),
+        ("oracle", "&&owner.."),
+    ],
+)
+def test_a_placeholder_stands_for_a_schema_and_is_no_location(project, dialect, place):
+    printed = project.ddl(
+        f"""create table {place}ward (id int primary key); create table {place}bed (id int primary key, ward int);
+        alter table {place}bed add foreign key (ward) references {place}ward (id);
+        create table ${{prefix}}_log (id int);""",
+        dialect=dialect,
+    )
+    assert list(project.model()["links"]) == ["bed_ward"] and list(project.model()["sources"]["erp"]) == ["tables"]
+    assert "The script has placeholders" in printed and "holds the placeholder ${prefix}" in printed
+
+
+def test_a_select_of_casts_states_its_columns(project):
+    script = """create table ward using delta as select cast(null as integer) as id, null::decimal(9,2) size,
+        if(true, try_cast(null as date), null) as opened where 1 = 0; alter table ward add primary key (id);"""
+    project.ddl(script, dialect="databricks")
+    assert project.tables()["ward"]["columns"] == {"id": "int", "size": "decimal(9,2)", "opened": "date"}
+
+
+def test_a_name_that_loses_letters_is_reported(project):
+    printed = project.ddl("create table `顧客` (`顧客id` int primary key, `größe` text);", dialect="mysql")
+    assert f"顧客 is {next(iter(project.model()['hubs']))}, 顧客id is id. Rename" in printed

@@ -227,3 +227,33 @@ def test_any_names_and_keys_give_a_valid_model_that_a_second_import_leaves_alone
     project.ddl("\n".join(statements))
     assert project.files() == before
     project.ddl("\n".join(statements), source="twin")
+
+
+def test_a_key_loses_only_what_tells_its_versions_apart(project):
+    printed = project.ddl(
+        """create table stats (day date, _fivetran_id text, _fivetran_synced timestamp, primary key (day, _fivetran_id));
+        create table tags (_sdc_source_key_id int, _sdc_level_0_id int, _sdc_batched_at timestamp,
+            unique (_sdc_source_key_id, _sdc_level_0_id, _sdc_batched_at));
+        create table accounts (id int, name text, _fivetran_start timestamp, _fivetran_active boolean,
+            _fivetran_synced timestamp, primary key (id, _fivetran_start));"""
+    )
+    tables = project.tables()
+    assert [table["keys"] for table in tables.values()] == [
+        {"stat": ["day", "_fivetran_id"]},
+        {"tag": ["_sdc_source_key_id", "_sdc_level_0_id"]},
+        {"account": "id"},
+    ]
+    assert tables["accounts"]["sequence_by"] == tables["accounts"]["satellites"]["account_erp"]["effective_from"]
+    assert "its key is id, as _fivetran_start only tells" in printed and "_fivetran_active" in printed
+
+
+def test_a_table_of_foreign_keys_without_a_key_is_a_link(project):
+    printed = project.ddl(
+        """create table shops (id int primary key); create table items (code text not null, label text);
+        create table sales (shop int references shops, item text references items (code), sold_on date not null,
+            till_no int, amount numeric(9,2));"""
+    )
+    sale = {"hubs": ["shop", "item"], "dependent_keys": ["sold_on", "till_no"], "effectivity": True}
+    assert project.model()["links"] == {"sale": sale}
+    assert project.tables()["sales"]["satellites"] == {"sale_erp": {"parent": "sale", "columns": ["amount"]}}
+    assert "a link of (shop, item, sold_on, till_no)" in printed and "code, which others refer to" in printed

@@ -93,6 +93,8 @@ PEOPLE_TYPES = {"person_id": "bigint", "name": "string", "zip": "string", "joine
         PEOPLE.replace(",", ";"),
         PEOPLE.replace("\n", ",\n"),
         PEOPLE + ",,,,\n\n",
+        PEOPLE.replace("\n", "\r\n", 1),
+        PEOPLE.replace("\n", "\r", 1).replace("\n", "\n \t \r\n"),
     ],
 )
 def test_a_csv_as_people_save_it(project, content):
@@ -196,3 +198,64 @@ def test_a_dbt_source_is_not_declared_twice(project):
     (project.folder / "models" / "sources.yml").write_text(DBT_SOURCES)
     assert "--source shop_raw" in project.run("dbt", project.folder, source="shop", fails=True)
     assert "Did you mean 'shop'" in project.run("dbt", project.folder, "--dbt-source", "shp", fails=True)
+
+
+def test_a_source_in_other_model_paths_is_not_declared_twice(project):
+    settings = project.folder / "dbt_project.yml"
+    settings.write_text(settings.read_text() + "model-paths: [transform]\n")
+    project.input("project/transform/sources.yml", DBT_SOURCES)
+    assert "--source shop_raw" in project.run("dbt", project.folder, source="shop", fails=True)
+    assert "--source shop_raw" in project.ddl("create table orders (id int primary key);", source="shop", fails=True)
+
+
+PACKAGE_SOURCES = """
+sources:
+  - name: desk
+    schema: "{{ var('desk_schema', 'desk') }}"
+    database: "{% if target.type != 'spark' %}{{ var('desk_database', target.database) }}{% endif %}"
+    loader: a tool
+    config: {loaded_at_field: _fivetran_synced}
+    tables:
+      - name: ticket
+        identifier: "{{ var('ticket_identifier', 'tickets') }}"
+        columns:
+          - {name: id}
+          - {name: "no", description: "{{ doc('number') }}"}
+          - {name: no, data_type: int, tests: [accepted_values]}
+          - {name: _fivetran_synced}
+          - {name: _fivetran_deleted}
+      - name: agent
+        loaded_at_field: null
+        columns: [{name: agent_id}]
+      - name: chat
+        config: {enabled: "{{ var('using_chat', False) }}"}
+        columns: [{name: id}]
+      - name: stats
+        columns: [{name: id}, {name: _fivetran_id}]
+"""
+
+
+def test_the_sources_of_a_package_with_vars_and_without_types_or_keys(project):
+    project.input("package/dbt_project.yml", "name: package\nvars: {package: {desk_schema: landed}}")
+    project.input("package/models/docs.md", "{% docs number %}\nAs printed.\n{% enddocs %}")
+    printed = project.run("dbt", project.input("package/models/src.yml", PACKAGE_SOURCES))
+    source, tables = project.model()["sources"]["erp"], project.tables()
+    assert (source["schema"], "catalog" in source, list(tables)) == ("landed", False, ["tickets", "agent"])
+    assert tables["tickets"]["columns"] == {
+        "id": "string",
+        "no": {"type": "int", "description": "As printed."},
+        "_fivetran_synced": "timestamp",
+        "_fivetran_deleted": "boolean",
+    }
+    assert (tables["tickets"]["delivery"], tables["agent"]["delivery"]) == ("upserts", "snapshot")
+    for note in ("taken to be agent_id", "chat: skipped, as the dbt", "stats: skipped", "accepted_values, loader"):
+        assert note in printed
+
+
+def test_keys_of_a_dump_reach_the_tables_where_they_have_landed(project):
+    listed = "sources: [{name: crm, schema: landing, tables: [{name: town}, {name: shop}]}]"
+    dump = """create table public.town (id int, code text unique); create table other.town (id int primary key;
+        create table public.shop (id int primary key, town text references public.town (code));"""
+    types = ["--ddl", project.input("dump.sql", dump), "--dialect", "postgres"]
+    assert "skipped 'create table other.town'" in project.run("dbt", project.input("src.yml", listed), *types)
+    assert project.tables()["shop"]["keys"] == {"shop": "id", "town": "town"}

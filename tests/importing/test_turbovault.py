@@ -100,3 +100,20 @@ def test_a_faulty_workbook_names_the_place(project, sheet, old, new, message):
 )
 def test_another_file_is_refused(project, name, content, message):
     assert message in project.run("turbovault", project.input(name, content), fails=True)
+
+
+def test_each_cell_is_carried_over_or_named(project):
+    satellites = """
+        Target_Satellite_Table_Physical_Name,Satellite_Identifier,Parent_Identifier,Source_Table_Identifier,Source_Column_Physical_Name,Group_Name,Notes,Colour
+        customer_details_s,T1,H1,S1,name,Key Accounts,As billed.,red
+        customer_details_s,T1,H2,S3,kind,,,"""  # noqa: E501
+    printed = import_workbook(project, standard_satellite=satellites)
+    labels = {"parent": "customer", "group": "key_accounts", "description": "As billed."}
+    assert project.tables()["phones"]["satellites"]["customer_details"] == labels | {"columns": ["kind"]}
+    assert "sheet 'standard_satellite': colour, parent_identifier." in printed
+
+
+def test_each_key_of_an_export_is_carried_over_or_named(project):
+    export = EXPORT | {"rdv_schema": "core", "hubs": [hub | {"colour": "red"} for hub in EXPORT["hubs"]]}
+    printed = project.run("turbovault", project.input("v.json", json.dumps(export)))
+    assert "hubs.colour" in printed and "rdv_schema" in printed

@@ -116,16 +116,19 @@ def _writes_model(command: Callable[..., Proposal], **source: Any) -> Callable[.
 
 @contextmanager
 def _catalog_reader(job: _Job, target: str | None) -> Iterator[Callable[[str | None, str | None], Schema]]:
+    from vaultdbt.importing.missing_types import TARGET_SCHEMA
     from vaultdbt.importing.readers.catalogs import read_catalog
     from vaultdbt.warehouse.dbt_session import Target
 
     with Target(job.folder, target).connect() as warehouse:
 
         def read(catalog: str | None, schema: str | None) -> Schema:
-            own = warehouse.adapter.config.credentials.database
-            found = read_catalog(lambda sql: warehouse.query(sql)[1], warehouse.dialect, catalog or own, schema)
+            own = warehouse.adapter.config.credentials
+            schema = schema and schema.replace(TARGET_SCHEMA, own.schema)
+            found = read_catalog(
+                lambda sql: warehouse.query(sql)[1], warehouse.dialect, catalog or own.database, schema
+            )
             found.catalog = catalog  # the target's own stays unsaid, so that it can differ by environment
-            found.target_schema = warehouse.adapter.config.credentials.schema
             return found
 
         yield cache(read)

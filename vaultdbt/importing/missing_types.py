@@ -7,6 +7,7 @@ from vaultdbt.importing.schema import Schema, SourceTable, lower
 
 # Gives the description that should have this table of this catalog.
 TypeSource = Callable[[str | None, SourceTable], Schema]
+TARGET_SCHEMA = "<target>"  # in the name of a schema that is asked for, stands for that of the dbt target
 
 
 def complete(tables: dict[SourceTable, str | None], types: TypeSource | None, notes: list[str]) -> None:

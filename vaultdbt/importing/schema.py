@@ -51,7 +51,6 @@ class Schema:
     def __init__(self, catalog: str | None = None, in_warehouse: bool = False) -> None:
         self.catalog, self.description = catalog, ""
         self.in_warehouse = in_warehouse  # the vault will find the tables under these very schema names
-        self.target_schema = ""  # of the dbt target through which it was read
         self.notes: list[str] = []  # all that was left out or assumed
         self._by_name: dict[str, list[SourceTable]] = {}
 

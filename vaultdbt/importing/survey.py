@@ -157,6 +157,7 @@ class Survey:
 
     def _key_by_reference(self, table: SourceTable) -> tuple[str, ...]:
         key = table.spelt(self.referred_to.get(table, ()))
+        key = key if all(column.required for column in table.columns if column.name in key) else ()
         if key:
             self.notes.append(
                 f"{table.name}: no key is stated, so {', '.join(key)}, which others refer to, is its key."

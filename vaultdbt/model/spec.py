@@ -38,20 +38,18 @@ class Stored(Built):
 @dataclass
 class TakeOver:
     columns: dict[str, str] = key("name: its name in the old table.", dict)
+
+
+@dataclass
+class SatelliteTakeOver(TakeOver):
     deleted_when: str | None = key("SQL condition on the old table's columns: the row ends its key.")
 
 
 @dataclass
-class Continued(Stored):
-    """Something that another loader may have filled."""
-
-    take_over: bool | TakeOver = key("Convert the other loader's table before the first write.", False)
-
-
-@dataclass
-class Keyed(Continued):
+class Keyed(Stored):
     key_: Names = key("the business key's column names, or name: type to store it typed.", list, required=True)
     case_sensitive: bool = key("Keep the key's letter case.", False)
+    take_over: TakeOver | None = key("How another loader's table is converted before the first write.")
 
 
 @dataclass
@@ -80,11 +78,11 @@ class Reference(Keyed):
 class EffectivitySatellite:
     name: str | None = key("Default: from `naming.effectivity`.")
     config: dict[str, Any] = key("dbt config, passed through.", dict)
-    take_over: bool | TakeOver = key("Convert the other loader's table before the first write.", False)
+    take_over: bool | SatelliteTakeOver = key("Convert another loader's table before the first write.", False)
 
 
 @dataclass
-class Link(Continued):
+class Link(Stored):
     hubs: Names = key("the hubs that it joins, or role: hub.", list, required=True)
     dependent_keys: Names = key("Further key columns, or name: type to store them typed.", list)
     driving_key: list[str] = key("The hubs, roles and dependent keys that have one relationship at a time.", list)
@@ -94,6 +92,7 @@ class Link(Continued):
     effectivity_satellite: EffectivitySatellite = key("Settings of the satellite that tracks it.", EffectivitySatellite)
     hash_key: str | None = key("The name of its hash key column, wherever that stands.")
     role_keys: dict[str, str] = key("Hub or role: the name of its column in links, bridges and marts.", dict)
+    take_over: TakeOver | None = key("How another loader's table is converted before the first write.")
     needs_all_hubs: bool = key("Leave out rows that lack the key of one of its hubs.", False)
     views: list[ViewKind] = key("Views across all of its satellites.", list)
 
@@ -110,12 +109,13 @@ class Derived(Column):
 
 
 @dataclass
-class Satellite(Continued):
+class Satellite(Stored):
     parent: str = key("its hub, role, link or reference.", "", required=True)
     columns: Names = key("Source columns, or name: source column.", list)
     ignore_changes: list[str] = key("Columns that are stored but make no new version.", list)
     hashdiff: str | None = key("The name of its hashdiff column.")
     hashed: list[str] = key("The source columns of its hashdiff in order, if they are not the stored ones.", list)
+    take_over: bool | SatelliteTakeOver = key("Convert another loader's table before the first write.", False)
     multi_active: bool = key("Many rows per key, versioned as a set.", False)
     history: Literal["all", "first", "latest"] = key("Which versions are kept.", "all")
     record_tracking: bool = key("One row for each delivery that showed the key.", False)

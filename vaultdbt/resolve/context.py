@@ -87,7 +87,7 @@ class Context:
             "renamed_from": former,
             "rely": self._wants(section, "rely", False),
         }
-        if isinstance(section, spec.Continued) and section.take_over:
+        if isinstance(section, spec.Keyed | spec.Link | spec.Satellite) and section.take_over:
             stored["take_over"] = spec.TakeOver() if section.take_over is True else section.take_over
         return fields | stored
 

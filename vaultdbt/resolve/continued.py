@@ -27,8 +27,10 @@ def check_continued_tables(context: Context) -> None:
         if table.take_over:
             for name in table.take_over.columns.keys() - set(table.names()):
                 context.problems.unknown(name, f"'take_over' of {table.name} names unknown column", table.names())
-            if table.take_over.deleted_when and (table.kind != "satellite" or table.has_own_hash):
-                context.problems.add(written, "only a satellite without 'hashed' takes 'deleted_when' in 'take_over'.")
+            if getattr(table.take_over, "deleted_when", None) and table.has_own_hash:
+                context.problems.add(
+                    written, "a satellite with 'hashed' keeps its hashdiffs, so it takes no 'deleted_when'."
+                )
         if isinstance(table, VersionedTable) and table.has_own_hash:
             _check_own_hashdiff(context, table, written)
 

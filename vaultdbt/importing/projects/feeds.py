@@ -152,10 +152,10 @@ class FeedTable(StageColumns):
     def entry(self, reading: dict[str, Any]) -> Block:
         """`reading` says what it reads."""
         if not self.columns:  # a table must declare one
-            for name in sorted(
-                {name for _, _, sql in self.derived.values() for name in self.needs(sql)} - self.stage.derived.keys()
-            ):
-                self.column(name)
+            needed = {name for found in self.derived for name in self.needs(self.stage.derived[found.lower()].sql)}
+            self.columns = {
+                n: (n, self.types.type_of(self.stage.origin, n)) for n in sorted(needed) if self.is_of_source(n)
+            }
         columns: dict[str, Any] = {name: type_ or "string" for name, type_ in self.columns.values()}
         columns |= {
             name: {"type": columns[name], "description": text}

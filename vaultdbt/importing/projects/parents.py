@@ -14,7 +14,7 @@ from vaultdbt.importing.readers.dbt_sources import tests_of
 from vaultdbt.importing.schema import lower
 from vaultdbt.resolve.names import FreeNames
 
-_HASH_AFFIX = re.compile(r"^(hk|pk)_|(_h)?(_(hk|pk|fk|hkey|hashkey))?$")
+_HASH_AFFIX = re.compile(r"^(hk|pk|hkey|hashkey)(_|$)|(_h)?(_(hk|pk|fk|hkey|hashkey))?$")
 
 
 @dataclass
@@ -208,7 +208,8 @@ class Parents:
             return any(found and lower(found.columns) == lower(stage.key_inputs(staged)) for found in hashed)
 
         def is_in_its_name(one: old.OldTable) -> bool:
-            return f"_{_HASH_AFFIX.sub('', snake(one.hash_key))}_" in f"_{snake(column)}_"
+            stems = {_HASH_AFFIX.sub("", snake(one.hash_key)), self.names.get(one.name)}
+            return any(stem and f"_{stem}_" in f"_{snake(column)}_" for stem in stems)
 
         signs = (
             is_fed_by_it,

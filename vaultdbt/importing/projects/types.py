@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any
 
 from vaultdbt.importing.column_types import model_type
-from vaultdbt.importing.missing_types import TypeSource
+from vaultdbt.importing.missing_types import TARGET_SCHEMA, TypeSource
 from vaultdbt.importing.projects.project import OldProject
 from vaultdbt.importing.readers.dbt_folder import section, sections
 from vaultdbt.importing.readers.dbt_jinja import NotKnown
@@ -25,6 +25,7 @@ class Types:
         self.listed = cache(self._listed)
         self.by_name = cache(self._by_name)
         self.asked: set[Origin] = set()
+        self.unreadable: set[tuple[str | None, str]] = set()  # catalogs and schemas
         path = project.folder.root / str(project.folder.settings.get("target-path", "target")) / "catalog.json"
         try:
             catalog = json.loads(read_text(path)) if path.is_file() else {}
@@ -86,7 +87,12 @@ class Types:
             name = folder.value(table.get("identifier") or config.get("alias")) or name
             schema = folder.value(source.get("schema") or source.get("name") or config.get("schema"))
             catalog = folder.value(source.get("database") or config.get("database")) or None
-        described = self.given(catalog, SourceTable(name))
-        # A model's schema is the target's, with or without its own after it.
-        homes = [schema] if origin[1:] else ["_".join(filter(None, [described.target_schema, schema])), schema]
-        return next(filter(None, (described.find(name, home) for home in homes if home)), None) or described.find(name)
+        # A model's schema is the target's, with or without its own after it, or else its own alone.
+        homes = [schema] if origin[1:] else [f"{TARGET_SCHEMA}_{schema}", schema] if schema else [TARGET_SCHEMA]
+        for home in (home for home in homes if home and (catalog, home) not in self.unreadable):
+            try:
+                return self.given(catalog, SourceTable(name, home)).find(name, near=home)
+            except UserError as error:
+                self.unreadable.add((catalog, home))
+                self.project.notes += [f"No types were read from {home}: {error}"] if home == homes[-1] else []
+        return None

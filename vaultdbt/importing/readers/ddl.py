@@ -195,7 +195,9 @@ class _Reader:
 
     def _selected_columns(self, table: SourceTable, names: list[str], query: Words) -> None:
         """Of CREATE TABLE ... AS SELECT, if the query itself says their types, as `cast(null as int) as id` does."""
-        columns = columns_of_query(f"select {spelling(query.until(frozenset({'FROM', 'WHERE'})))}", self.dialect, {})
+        items = [spelling(item.words) for item in Words(query.until(frozenset({"FROM", "WHERE"}))).items()]
+        states_types = all(re.search(r"cast\s*\(|::", item, re.I) for item in items)
+        columns = columns_of_query(f"select {', '.join(items)}", self.dialect, {}) if states_types else {}
         if not columns or not all(columns.values()) or len(names) not in (0, len(columns)):
             raise Unreadable("it does not list its columns with their types")
         table.columns = [*map(SourceColumn, names or columns, columns.values())]
