@@ -5,10 +5,12 @@ import re
 
 from integration_tests.harness.project import day
 from integration_tests.lives.playing import Life
-from integration_tests.lives.sources import SETS
 
-# A set that gains a member is made again whole, so the reference model would need an edition for each row.
-_UNEDITED = (*SETS, "driven", "queried")
+# The first two keep a set's earlier members as they were, so the reference model would need an edition for each row.
+_UNEDITED = ("cached_sets", "parts", "driven", "queried")
+_SHARED_SCHEMA = """{% macro generate_schema_name(custom_schema_name, node) -%}
+{{ target.schema if node.name.startswith('stg_') else 'shared' }}
+{%- endmacro %}"""
 
 
 class OperatedLife(Life):
@@ -16,8 +18,8 @@ class OperatedLife(Life):
         super().__init__(project, only)
         self.tables, self.erased = self.model["sources"]["feed"]["tables"], set()
         self.overruled = {}  # by feed, the first day to which the next load applies today's model
-        if "cached_snapshot" in self.tables:  # a new column would hide which keys a replaced snapshot has lost
-            self.tables["cached_snapshot"]["derived"] = {"edited": {"sql": "value", "type": "int"}}
+        if "cached_snapshot" in self.tables:  # a new column would give its cached rows another edition
+            self.tables["cached_snapshot"]["derived"]["edited"] = {"sql": "value", "type": "int"}
             project.define(self.model)
         self.is_unsure = False  # the ledger or a table was replaced since the last load
 
@@ -37,22 +39,27 @@ class OperatedLife(Life):
         for name, table in self.tables.items():
             if name not in _UNEDITED:
                 self.sources[name].edition += 1
-                table["derived"] = {"edited": {"sql": f"value + {10 * self.sources[name].edition}", "type": "int"}}
+                table["derived"]["edited"] = {"sql": f"value + {10 * self.sources[name].edition}", "type": "int"}
                 for satellite in table.get("satellites", {}).values():
                     satellite["columns"]["value"] = "edited"
                 if name == "paid":
                     table["links"]["paid"]["payload"] = {"value": "edited"}
+            if table.get("stage") != "cached":  # an unused column leaves the model, and comes back
+                table["columns"] = {
+                    column: type_
+                    for column, type_ in self.project.source_columns[name].items()
+                    if column != "noise" or self.counts["edit"] % 2 == 0
+                }
             table["record_source"] = f"{name} {self.counts['edit']}"
         self.project.define(self.model)
 
-    def restore_sources(self):
+    def restore_sources(self, *only):
         """As the messages advise. Nothing keeps the earlier rows of an upserted table."""
         for name, source in self.sources.items():
-            source.restore() if name != "upserted" else None
+            source.restore() if name != "upserted" and name in (only or self.sources) else None
         self.write()
 
     def backfill(self, first_day):
-        self.restore_sources()
         for name in self.sources:
             self.mark_backfill(name, first_day)
 
@@ -62,14 +69,18 @@ class OperatedLife(Life):
         self.overruled[name] = min(first_day, self.overruled.get(name, first_day))
 
     def rewind(self, number):
-        self.restore_sources()
+        """A table that keeps only each key's latest row needs the earlier ones from its source."""
+        self.restore_sources("plain", "queried")
         self.run()
         for name, source in self.sources.items():
             if name != "upserted":
                 dates = ("--from", str(day(number).date()), "--until", str(day(number).date()))
                 while (refused := self.command("rewind", f"feed.{name}", *dates, may_fail=True)).exit_code:
-                    assert "vaultdbt backfill" in refused.output and self.counts["asked"] < 99, refused.output
+                    assert self.counts["asked"] + self.counts["restored"] < 99, refused.output
+                    if "Restore them" in refused.output and source.shown == source.once_read():
+                        dates += ("--vars", "{vault_accept_gaps: true}")
                     self.follow(name, refused.output, {})
+                    self.write()
                     self.run()
                 first = dict(sorted(self.seen[name], reverse=True))
                 source.rewind(number)
@@ -87,7 +98,7 @@ class OperatedLife(Life):
             self.erased.add(key)
 
     def rehash(self, _):
-        """With two renames, all in one deployment, and then a run that leaves out the stages."""
+        """With two renames, all in one deployment, and a run that leaves out the stages. One satellite misses it."""
         self.restore_sources()  # a rehash forgets which rows the source has lost
         self.run()
         satellites = self.tables["plain"]["satellites"]
@@ -97,12 +108,17 @@ class OperatedLife(Life):
             self.project.define(self.model)
         recipes = [{"algorithm": "sha256"}, {"algorithm": "md5", "storage": "text"}, {"algorithm": "sha1"}]
         self.model["settings"] = {"hashing": recipes[self.counts["rehash"] % 3]}
+        away = satellites.pop("plain"), self.model.pop("pits")
         self.project.define(self.model, "--rehash")
         self.project.cli("rehash", str(self.project.folder))
-        self.project.dbt("run", "--select", "hub_item", "sat_plain", vault_reread=True)
+        satellites["plain"], self.model["pits"] = away
+        self.project.define(self.model)
+        self.is_unsure = True
+        self.project.dbt("run", "--select", "hub_item", f"sat_{self.latest}", vault_reread=True)
 
     def lose_ledger(self, _):
-        self.restore_sources()
+        """A snapshot that was cut stays so."""
+        self.restore_sources(*(self.sources.keys() - {"snapshot"}))
         self.run()
         self.project.sql("drop table $vault_ledger")
         self.is_unsure = True
@@ -115,15 +131,23 @@ class OperatedLife(Life):
         self.project.sql(f"delete from $sat_plain where load_date >= timestamp '{day(max(first_day, oldest + 1))}'")
         self.is_unsure = True
 
-    def second_target(self, _):
+    def second_target(self, number):
+        """It has schemas of its own, or shares all but those of its stages."""
         path = self.project.folder / "profiles.yml"
         profiles = json.loads(path.read_text())
         for profile in profiles.values():
             profile["outputs"]["second"] = profile["outputs"]["test"] | {"schema": f"{self.project.schema}_second"}
         path.write_text(json.dumps(profiles))
         before = self.everything()
-        self.project.dbt("run", "--target", "second", "--select", "+pit_daily", may_fail=True)
-        assert self.everything() == before
+        naming = self.project.folder / "macros" / "generate_schema_name.sql"
+        apart = naming.read_text()
+        self.project.deliver("plain", [("TEST", None, "9", 0, 1, False, day(1))])
+        naming.write_text(_SHARED_SCHEMA.replace("shared", self.project.schema) if number % 2 else apart)
+        run = self.project.dbt("run", "--target", "second", "--select", "+pit_daily", may_fail=True)
+        assert self.everything() == before and run.succeeded != number % 2
+        naming.write_text(apart)
+        self.project.sql("delete from $plain where code = 'TEST'")
+        self.project.engine.run(f"drop schema if exists {self.project.schema}_second cascade")
 
     def run(self, loses_ledger=False):
         super().run(loses_ledger)
@@ -132,13 +156,21 @@ class OperatedLife(Life):
         self.overruled, self.is_unsure = {}, False
 
     def follow(self, model, message, variables):
+        # Other columns, other hashes or a lost ledger make a table forget the single rows that its source has lost.
+        has_forgotten = any(self.counts[name] for name in ("edit", "rehash", "lose ledger"))
+        source = self.sources[self.feed_of(model)]
         if backfill := re.search(r'vaultdbt backfill feed.(\w+) --from "2026-01-(\d+)', message):
             self.restore_sources()
             self.mark_backfill(backfill[1], int(backfill[2]))
             self.counts["asked"] += 1
+        elif self.is_unsure and "may have been purged" in message and source.shown != source.once_read():
+            self.restore_sources(source.name)
         elif self.is_unsure and "vault_rehash" in message:
             self.project.cli("rehash", str(self.project.folder))
-        elif (self.is_unsure or (self.counts["rehash"] and "upserted" in model)) and "vault_reread" in message:
+        elif has_forgotten and "Restore them" in message and source.shown == source.once_read():
+            variables["vault_accept_gaps"] = True
+        elif (self.is_unsure or has_forgotten) and "vault_reread" in message:
+            self.restore_sources(source.name)
             for name in ("vault_accept_corrections", "vault_reread"):
                 variables.setdefault(name, []).append(f"feed.{self.feed_of(model)}")
             self.overruled[self.feed_of(model)] = 1

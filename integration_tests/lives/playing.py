@@ -39,10 +39,10 @@ class Life:
             del model["hubs"]["partner"]
         for table in tables.values():
             table.update(columns=COLUMNS | {"secret": "string"}, loaded_at="loaded")
+            table["derived"] = {"hint": {"sql": "secret || '?'", "type": "string"}}  # personal, but not marked
             for satellite in table.get("satellites", {}).values():
-                satellite.update(
-                    columns={name: name for name in (*satellite["columns"], "secret")}, personal=["secret"]
-                )
+                columns = (*satellite["columns"], "secret", "hint")
+                satellite.update(columns={name: name for name in columns}, personal=["secret"])
         project.provide(model)
         if "queried" in tables:
             tables["queried"]["sql"] = f"select * from {project.table('queried')}"
@@ -53,9 +53,14 @@ class Life:
     def play(self, lives, schedule):
         for today, step in enumerate(schedule, 1):
             for source in self.sources.values():
-                source.upheave(step.upheaval, max(1, today - 1 - step.number % 3))
+                last_day = max(1, today - 1 - step.number % 3)
+                source.upheave(step.upheaval, last_day)
+                old = {key for seen in self.seen.values() for key, number in seen if number < last_day}
                 for number, life in enumerate(lives):
-                    source.act(f"K{number}", life[today - 1], today)
+                    if step.upheaval != "calm":
+                        source.act(f"K{number}", life[today - 1], today)
+                    elif f"K{number}" not in old and life[today - 1].kind != "rest":
+                        source.act(f"K{number}", life[today - 1]._replace(kind="append"), today)
             self.counts.update([step.upheaval, step.mishap])
             self.write(re_create=step.upheaval == "re-create")
             self.suffer(step)
@@ -89,6 +94,10 @@ class Life:
             )
         elif step.mishap == "dry":
             self.project.dbt("run", "--empty", **variables)
+        elif step.mishap == "misdated":
+            self.project.deliver("plain", [("K0", None, "9", 0, 1, False, day(70_000), "secret_typo_")])
+            self.project.dbt("run", "--select", "+sat_plain", **variables)
+            self.project.sql("delete from $plain where value = 9")
         elif step.mishap == "killed":
             statements = count()
             with dying_when(lambda *_: next(statements) > 3 * step.number):

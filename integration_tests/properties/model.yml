@@ -47,6 +47,7 @@ sources:
         links: [sequenced]
         satellites:
           sequenced: {parent: item, columns: [value]}
+          own_hash: {parent: thing, columns: [value], hashed: [value, deleted], hashdiff: checksum}
           first: {parent: thing, columns: [value], history: first}
           latest: {parent: thing, columns: [value], history: latest}
           tracked: {parent: thing, record_tracking: true}
@@ -65,6 +66,7 @@ sources:
         links: [listed]
         satellites:
           snapshot: {parent: item, columns: [value]}
+          snapshot_own_hash: {parent: thing, columns: [value], hashed: [value]}
           snapshot_latest: {parent: thing, columns: [value], history: latest}
       doubtful_snapshot:
         delivery: snapshot

@@ -47,8 +47,9 @@ def deliver(project, tables, arrived):
         arrived.setdefault(table, []).extend(rows)
 
 
-@pytest.mark.parametrize("schedule", [in_parts, shuffled])
-def test_the_vault_agrees_with_the_reference_model(project, schedule, request):
+@pytest.mark.parametrize(("schedule", "shortcuts"), [(in_parts, "always"), (shuffled, False)])
+def test_the_vault_agrees_with_the_reference_model(project, schedule, shortcuts, request):
+    project.variables["vault_shortcuts"] = shortcuts
     on_spark = project.engine.name != "duckdb"
     if on_spark and schedule is in_parts:
         pytest.skip("the shuffled schedule takes both the routine and the late path, and Spark is slow")
@@ -132,6 +133,8 @@ class Check:
             "snapshot": self.satellite("snapshot", ["snapshot"], "item", snapshots=True),
             "sets": self.satellite("sets", ["sets"], "item", multi_active=True),
         }
+        self.satellite("own_hash", ["sequenced"], sequenced=True)
+        self.satellite("snapshot_own_hash", ["snapshot"], snapshots=True)
         self.satellite("doubtful", ["doubtful"])
         self.satellite("doubtful_set", ["doubtful"], multi_active=True)
         self.satellite("deduplicated", ["deduplicated"], pick=winners)

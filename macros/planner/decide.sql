@@ -65,6 +65,7 @@
         {% do read.rows_read.dropped.extend(forgotten) if read.rows_read %}
         {% do state.setdefault('reader', table.name) if read.rows_read %}
     {% endfor %}
+    {% do state.update(reset_at=options.clock) if not stored.trusted %}
     {% if action != 'skip' or not state.get('writes') or not stored.trusted %}
         {% do vault_note_write(state, since if stored.trusted else vault_start_of_time(), options.clock) %}
     {% endif %}
@@ -103,6 +104,7 @@
 {#  Finds a feed's unread rows, and moves its progress past them.
         news, reads     ranges of load dates that are unread, and that are to be read
         rows            how many are unread
+        may_lack_keys   some of them may have no key
         reads_undated   rows without a load date are read too
         slices, unread, exact, unsure, redated    see `vault_compare_slices`
         on_correction, corrected, replaced_snapshots, overrules    see `vault_decide_corrections`
@@ -110,7 +112,7 @@
         recalled        the slices in which the write can ask `vault_rows_read` which rows are new or gone, by these `summed` columns
         old, old_unless_gained    see `vault_decide_old_rows`
         backfill_from   if it is backfilled
-        shared          the `summed` columns that were also summed when it was last read
+        shared          see `vault_shared_columns`
         sifted          ranges of load dates in which only the rows that it calls new are news
         rows_read       see `vault_decide_rows_read`
         first_changed   the date of the first slice that is new or differs, as against being merely read again #}
@@ -138,10 +140,10 @@
     {% do read.update(first_changed=vault_earliest(changed | map(attribute='from')), refusal=vault_delivery_refusal(feed, read.slices, changed, scan.undated, options.now)) %}
     {% for slice in read.slices if rereads and slice.to >= reread_from %}{% do read.unread.update({slice.id: true}) %}{% endfor %}
     {% do read.update(backfill_from=backfill_from) if backfill_from is not none %}
-    {% do read.update(shared=feed.summed | select('in', (progress.get('summed') or {}).get('columns', feed.summed)) | list) if table.kind == 'stage' %}
-    {% do read.update(vault_decide_corrections(table, feed, read, rereads, options)) if not read.refusal %}
+    {% do read.update(shared=vault_shared_columns(feed, progress)) if table.kind == 'stage' %}
+    {% do read.update(vault_decide_corrections(table, feed, read, known, scan, rereads, options)) if not read.refusal %}
     {# A new mapping has read nothing yet, and a user may let the source win. #}
-    {% if not (read.refusal or is_remapped or (rereads and feed.feed in options.accept_corrections)) and (table.history or table.payload) %}
+    {% if not (read.refusal or is_remapped or (rereads and feed.feed in options.accept_corrections)) and (table.history or table.payload or table.stand_ins) %}
         {% do read.update(vault_decide_old_rows(table, feed, progress, read, known, scan, options)) %}
     {% endif %}
     {% if read.refusal %}{{ return(read) }}{% endif %}
@@ -158,6 +160,7 @@
     {% set ranges, rows = vault_ranges(read.slices, read.unread), read.slices | selectattr('id', 'in', read.unread) | map(attribute='rows') | sum %}
     {% set keeps_undated = scan.undated > 0 and table.kind in ('stage', 'errors') %}
     {% set reads_undated = keeps_undated and (reread_from is not none or scan.undated != progress.get('undated') or ranges | length > 0) %}
+    {% do read.update(may_lack_keys=scan.slices.values() | selectattr('id', 'in', read.unread) | rejectattr('has_all_keys') | list | length > 0) %}
     {% do progress.update(slices=read.slices, undated=scan.undated, summed=scan.get('summed'), delta=scan.get('delta')) %}
     {% do progress.update(corrected_at=scan.corrected_at) if scan.corrected_at %}
     {% do progress.update(newest=read.slices | map(attribute='to') | max) if read.slices %}

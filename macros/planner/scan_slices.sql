@@ -15,15 +15,17 @@
         {{ return({'rows': vault_ask_once(['select count(*) as row_count', 'from ' ~ rows ~ ' as delivered'], counted)[0][0] | int}) }}
     {% endif %}
     {% set known, summed, newest = vault_known_slices(feed, progress), vault_summed(feed), vault_cache('newest') %}
-    {% set scan = {'summed': summed, 'comparison': vault_comparison(progress.get('summed'), summed)} %}
+    {% set before = progress.get('summed') %}
+    {% set lacking = vault_unsummable(feed, before.columns) if before and before.hasher and summed.hasher else [] %}
+    {% set scan = {'summed': summed, 'comparison': vault_comparison(before, summed, lacking)} %}
     {% set change, delta = vault_delta_change(source, progress) if source else ['unknown', none] %}
-    {% if change == 'unchanged' and progress.get('summed') == summed %}
+    {% if change == 'unchanged' and before == summed %}
         {% do scan.update(slices={}, undated=progress.undated) %}
         {% for slice in known if slice.rows %}{% do scan.slices.update({slice.id: slice}) %}{% endfor %}
         {% do vault_note_row_counts(counted) %}
     {% else %}
         {% set job = {'known': known, 'until': newest.get(rows | string) if until is none else until, 'summed': [summed.columns] if summed.hasher else []} %}
-        {% do job.summed.append(progress.summed.columns) if job.summed and scan.comparison == 'former' %}
+        {% do job.summed.append(before.columns) if job.summed and scan.comparison == 'former' %}
         {% set skips_old_rows = change == 'appended' and job.summed and known and scan.comparison == 'same' %}
         {% do scan.update(vault_scan_appended(feed, rows, job, counted) if skips_old_rows else vault_scan_slices(feed, rows, job, counted)) %}
         {% for slice in scan.slices.values() if scan.comparison not in ('same', 'former') %}{% do slice.update(former=none) %}{% endfor %}
@@ -61,7 +63,7 @@
             {% set id = job.known[(row[0] | int) // 2].id if is_known else row[0] if feed.slices == 'grouped' else row[1] | int | string %}
             {% do scan.slices.update({id: {
                 'id': id, 'from': row[1] | int, 'to': row[2] | int, 'rows': row[3] | int, 'sum': row[4] | int,
-                'checksum': row[5] | int if job.summed else 0, 'former': row[4 + job.summed | length] | int if job.summed else none,
+                'checksum': row[6] | int if job.summed else 0, 'former': row[5 + job.summed | length] | int if job.summed else none, 'has_all_keys': row[5] | int == 0,
             }}) %}
         {% endif %}
     {% endfor %}
@@ -87,7 +89,7 @@
 
 {% macro vault_scan_query(feed, rows, bounds, job) %}
     {# Squaring keeps different sets of dates from adding up alike. #}
-    {% set totals, hashed_from = [vault_checksum_of('(micros % 2147483647) * (micros % 2147483647)') ~ ' as date_sum'], job.get('hashed_from') %}
+    {% set totals, hashed_from = [vault_checksum_of('(micros % 2147483647) * (micros % 2147483647)') ~ ' as date_sum', 'count_if(may_lack_key) as suspects'], job.get('hashed_from') %}
     {% for columns in job.summed %}{% do totals.append(vault_checksum_of('hash_' ~ loop.index) ~ ' as checksum_' ~ loop.index) %}{% endfor %}
     {% set rest %}
     from (
@@ -102,7 +104,7 @@
         from (
             {% for is_hashed in ([true] if hashed_from is none else [true, false]) %}
             {{ 'union all' if not loop.first }}
-            select {{ vault_sql('micros', feed.date) }} as micros{{ ', snapshot_id' if feed.slices == 'grouped' }}
+            select {{ vault_sql('micros', feed.date) }} as micros, {{ vault_may_lack_key(feed) if is_hashed and job.summed else 'true' }} as may_lack_key{{ ', snapshot_id' if feed.slices == 'grouped' }}
                 {%- for columns in job.summed %}, {{ vault_source_row_hash(feed, columns) if is_hashed else 0 }} as hash_{{ loop.index }}{% endfor %}
             from {{ rows }} as delivered
             where {{ 'true' if job.until is none else '(' ~ feed.date ~ ' <= ' ~ vault_instant(job.until) ~ ' or ' ~ feed.date ~ ' is null)' }}
@@ -116,4 +118,14 @@
     {% if feed.slices != 'changes' %}order by first_date limit {{ vault_max_snapshots() + 1 }}{% endif %}
     {% endset %}
     {{ return(['select slot, min(micros) as first_date, max(micros) as last_date, count(*) as row_count, ' ~ totals | join(', '), rest]) }}
+{% endmacro %}
+
+{# A quick test that misses no row without a key. It converts nothing, and so cannot fail. #}
+{% macro vault_may_lack_key(feed) %}
+    {% set tests = [] %}
+    {% for column in feed.get('key_inputs', []) %}
+        {% set value = vault_summed_value(feed, column) %}
+        {% do tests.append('coalesce(' ~ value ~ " between '!' and '~', false)" if column[1] == 'string' else value ~ ' is not null') %}
+    {% endfor %}
+    {{ return('not (' ~ tests | join(' and ') ~ ')' if tests and not feed.quarantines else 'true') }}
 {% endmacro %}

@@ -41,7 +41,7 @@ def test_automate_dv(project):
     assert charges["links"]["charge"]["hashed"] == ["guest_no", "charge_no"]
     assert charges["derived"]["LOAD_DATE"] == {"type": "date", "sql": "CAST('{{ var('day') }}' AS DATE)"}
     for note in (
-        "LOADED will be LOAD_DATE",
+        "LOADED will be load_date",
         "accepted_values",
         "ref('raw_guests'), var('day')",
         "now also gets the keys",

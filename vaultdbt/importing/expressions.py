@@ -17,7 +17,7 @@ def looked_up(source: str, own_schema: str | None, table: str, column: str, matc
 
 
 def looked_up_in(origin: tuple[str, ...], column: str, matches: Iterable[tuple[str, str]], label: str = "") -> str:
-    """A column of a row of a dbt model, or of a dbt source's table. `matches` pairs this table's columns with that one's.
+    """A column of a dbt model, or of a dbt source's table. `matches` pairs this table's columns with that one's.
 
     The other table's columns are renamed, so that none hides a column of this one. Two different values stop the load.
     """

@@ -21,7 +21,8 @@ def driving_hubs(table: Loaded, mapping: Mapping) -> list[list[str]]:
 
 def has_key(table: Loaded, mapping: Mapping) -> str:
     """The condition for a row that the table has a place for. One that lacks a hub of the driving key has none."""
-    return " and ".join(map(any_present, mapping.needed_parts or driving_hubs(table, mapping) or [mapping.key_parts]))
+    needed: Iterable[Iterable[str]] = mapping.needed_parts or driving_hubs(table, mapping)
+    return " and ".join(map(any_present, needed or [mapping.key_parts]))
 
 
 def is_whole(mapping: Mapping) -> str:

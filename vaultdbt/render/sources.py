@@ -10,8 +10,8 @@ from vaultdbt.resolve.tables import Column, Stage, Vault
 
 # All is read as text, since a guessed type would turn 007 into 7. Left to guess, DuckDB takes apostrophes for quotes.
 CSV_OPTIONS = "header = true, all_varchar = true, quote = '\"', escape = '\"'"
-# DuckDB refuses a file with mixed line ends or a line of spaces, and its lenient modes lose values. So it gets a tidy copy.
-# In these, {0} is a list of files, {1} one file, and {2} and {3} the folder and the name of the copy, less `0.csv`.
+# DuckDB refuses a file with mixed line ends or a line of spaces, and its lenient modes lose values, so it reads a
+# tidy copy. {0} is a list of files, {1} one file, and {2} and {3} the copy's folder and its name before `0.csv`.
 _IS_UNTIDY = (
     r"(regexp_matches(TEXT, '(^|[\r\n])[ \t]+([\r\n]|$)') or contains(TEXT, chr(13))"
     r" and contains(TEXT, chr(10)) and regexp_matches(TEXT, '\r([^\n]|$)|(^|[^\r])\n'))"

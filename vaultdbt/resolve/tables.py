@@ -179,8 +179,8 @@ class Mapping:
     needed_parts: tuple[tuple[str, ...], ...] = ()  # with `needs_all_hubs`, the stage columns of each hub
 
     def unstored_inputs(self, table: Table) -> list[Input]:
-        """Those of `hashed` that are neither a part of the key nor stored."""
-        stored = {self.values.get(column.name) for column in table.payload}
+        """Those of `hashed` that are neither a part of the key nor in a satellite's payload."""
+        stored = {self.values.get(column.name) for column in table.payload if table.kind == "satellite"}
         stored |= {part.input.name for part in self.stage.parts if part.name in self.all_parts}
         return [column for column in self.hashed if column.name not in stored]
 

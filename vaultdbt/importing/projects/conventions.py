@@ -64,6 +64,8 @@ class Conventions:
             "record_source": _commonest(table.record_source for table in tables),
             "snapshot_date": _commonest(one.snapshot_date for one in snapshots),
         }
+        # Letter case makes no other name.
+        self.naming |= {role: role for role, name in self.naming.items() if name.lower() in (role, "")}
         stored = {name.lower() for table in tables for name in table.payload + table.extra + table.keys}
         self.naming |= {role: f"vault_{role}" for role in ("is_deleted", "member_no") if role in stored}
         self.schemas = {
@@ -94,7 +96,7 @@ class Conventions:
 
     def _schema(self, names: Iterable[str]) -> str | None:
         schemas = [str(self.project.models[name].config.get("schema") or "") for name in names]
-        return _commonest(schemas) if all(map(is_plain, schemas)) else None
+        return _commonest(schemas) if schemas and all(map(is_plain, schemas)) else None
 
     def settings(self, stages: Iterable[old.OldStage]) -> Block:
         """Less what is the default anyway."""
@@ -102,7 +104,7 @@ class Conventions:
         recipe = recipe_for(Settings(hashing=Hashing(profile=settings["hashing"]["profile"])))
         settings["hashing"] = {k: v for k, v in settings["hashing"].items() if v != getattr(recipe, k, None)}
         settings["ghosts"] |= {} if any(stage.has_ghosts for stage in stages) else {"enabled": False}
-        settings["naming"] = {k: v for k, v in self.naming.items() if v and v.lower() != getattr(Naming, k)}
+        settings["naming"] = {k: v for k, v in self.naming.items() if v != getattr(Naming, k)}
         settings["schemas"] = self.schemas
         given = {name: {k: v for k, v in values.items() if v is not None} for name, values in settings.items()}
         return Block({name: values for name, values in given.items() if values})
@@ -125,22 +127,15 @@ class Conventions:
                 self.notes.append(
                     f"{model.name}: it is no table today. Drop its view, and it is loaded from its source."
                 )
-            audit = {self.naming[role] or "": getattr(table, role) for role in ("load_date", "record_source")}
+            audit = {self.naming[role]: getattr(table, role) for role in ("load_date", "record_source")}
             if renamed := {name: own for name, own in audit.items() if name.lower() != own.lower()}:
-                self.notes.append(
-                    f"{model.name}: {' and '.join(renamed.values())} will be {' and '.join(renamed)}, as in the other tables."
-                )
-                return entry | {
-                    "take_over": {
-                        "columns": {
-                            n if n.lower() not in vars(Naming()) else n.lower(): own for n, own in renamed.items()
-                        }
-                    }
-                }
+                changes = " and ".join(f"{own} will be {name}" for name, own in renamed.items())
+                self.notes.append(f"{model.name}: {changes}, as in the other tables.")
+                entry["take_over"] = {"columns": renamed}
         return entry
 
 
-def _commonest(names: Iterable[str]) -> str | None:
+def _commonest(names: Iterable[str]) -> str:
     listed = list(names)
     found = Counter(name.lower() for name in listed).most_common(1)
-    return next(name for name in listed if name.lower() == found[0][0]) if found else None
+    return next(name for name in listed if name.lower() == found[0][0]) if found else ""

@@ -147,7 +147,8 @@ class FeedTable(StageColumns):
         )
 
     def untyped(self) -> list[str]:
-        return [column[0] for column in [*self.columns.values(), *self.derived.values()] if not column[1]]
+        derived = ((name, type_) for name, type_, _ in self.derived.values())
+        return [name for name, type_ in [*self.columns.values(), *derived] if not type_]
 
     def entry(self, reading: dict[str, Any]) -> Block:
         """`reading` says what it reads."""

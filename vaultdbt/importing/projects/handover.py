@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import Any
 
 import yaml
 
@@ -77,7 +78,8 @@ def _report_tests(project: OldProject, replaced: list[str], notes: list[str]) ->
 
 def _commented_out(text: str, replaced: set[str]) -> str | None:
     """The file with the entries of these models as comments. None if they share lines with something else."""
-    key, models = next(pair for pair in yaml.compose(text, yaml.SafeLoader).value if pair[0].value == "models")
+    root: Any = yaml.compose(text, yaml.SafeLoader)
+    key, models = next(pair for pair in root.value if pair[0].value == "models")
     if models.flow_style:
         return None
     lines = text.split("\n")

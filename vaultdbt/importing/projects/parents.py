@@ -53,7 +53,8 @@ class Parents:
         )
         if len(orders) != 1:
             raise NotKnown("its stages hash its key in different orders")
-        hub.parts, types = list(orders.pop()), {}
+        hub.parts = list(orders.pop())
+        types: dict[str, str] = {}
         for feed in table.feeds:
             source = self.feeds.table(table, feed, {hub.name: [feed.column(part) for part in hub.parts]})
             for part in hub.parts:
@@ -96,7 +97,7 @@ class Parents:
     def add_link(self, table: old.OldTable) -> Parent:
         link, first = Parent(table, self.names[table.name]), self.feeds.stage(table.feeds[0].stage)
         hash_keys = [name for name in table.keys if table.feeds[0].column(name).lower() in first.stage.hashed]
-        role_keys = {}
+        role_keys: dict[str, str] = {}
         for name in hash_keys:
             hub = self.parent_of(table, table.feeds[0], name, "hub")
             role = link.role_of[name.lower()] = self._role(hub, name)
@@ -117,7 +118,8 @@ class Parents:
             raise NotKnown("a link needs two hubs, or a hub and a dependent key")
         if len({len(one.hashed) for one in relationships}) > 1:
             raise NotKnown("its stages hash different numbers of columns for its key")
-        link.parts, types = dependent, {}
+        link.parts = dependent
+        types: dict[str, str] = {}
         for feed, one in zip(table.feeds, relationships, strict=True):
             link.relationships.setdefault(feed.stage, one)
             source = self.feed_link(link, table, feed, one)

@@ -109,7 +109,8 @@ class OldProject:
     def _config(self, model: OldModel) -> Section:
         """From dbt_project.yml and the model's YAML. The nearest wins, and tags add up."""
         top = next(folder for folder in self.folder.folders("model-paths") if model.path.is_relative_to(folder))
-        config, level = {}, section(self.folder.settings, "models")
+        config: Section = {}
+        level = section(self.folder.settings, "models")
         for step in [self.folder.name, *model.path.relative_to(top).parts[:-1], model.name, ""]:
             own = {
                 str(k): v

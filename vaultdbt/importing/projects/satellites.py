@@ -31,7 +31,8 @@ class Satellite:
                 f"{table.name}: {table.hash_key} is renamed to its parent's {self.parent.table.hash_key}."
             )
         if table.variety == "effectivity":
-            return self._add_effectivity(common | {"take_over": take_over | {"deleted_when": table.deleted_when}})
+            self._add_effectivity(common | {"take_over": take_over | {"deleted_when": table.deleted_when}})
+            return
         for feed in table.feeds:
             source = self._source(feed)
             entry = self._tracking(feed, source) if table.variety == "tracking" else self._versioned(feed, source)

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from vaultdbt.importing.column_types import type_or_text
 from vaultdbt.importing.proposal import some_of

@@ -179,7 +179,8 @@ class _Reader:
         items = words.bracket()
         query = words.rest()
         if query.seek("AS SELECT") and not (items and items[0].words[1:]):
-            return self._selected_columns(table, [item.next().text for item in items], query)
+            self._selected_columns(table, [item.next().text for item in items], query)
+            return
         if not items:
             raise Unreadable("it does not list its columns with their types")
         for item in items:
@@ -200,7 +201,7 @@ class _Reader:
         columns = columns_of_query(f"select {', '.join(items)}", self.dialect, {}) if states_types else {}
         if not columns or not all(columns.values()) or len(names) not in (0, len(columns)):
             raise Unreadable("it does not list its columns with their types")
-        table.columns = [*map(SourceColumn, names or columns, columns.values())]
+        table.columns = [*map(SourceColumn, names or columns, columns.values(), strict=True)]
 
     def _copy_columns(self, table: SourceTable, name: list[str], with_keys: bool) -> None:
         model = self._known(name)
