@@ -40,8 +40,8 @@ _SAID_TWICE = {
     *("sources.tables.load_date", "pits.tracked_entity_type", "reference_tables.reference_hub_name"),
 }
 CONTINUE_HINT = (
-    "To continue a vault that TurboVault's project has loaded, set `hashing: {profile: datavault4dbt_1}` under "
-    "`settings` (datavault4dbt_2 for datavault4dbt 2.0). Without it, hashes are vaultdbt's own."
+    "Hashes and names are vaultdbt's own. To continue a vault that TurboVault's dbt project has loaded, use "
+    "`vaultdbt import project` on that, or set `settings.hashing.profile` to datavault4dbt_1 or datavault4dbt_2."
 )
 
 
