@@ -71,7 +71,10 @@ def test_in_place_it_hides_the_replaced_models_and_a_second_import_adds_only_the
 
     assert "has all of it already" in run() and texts(tmp_path)["vault/raw.yml"] == after["vault/raw.yml"]
     write(tmp_path, {"models/raw_vault/room_codes.sql": adv("ref_table", src_pk="room", source_model="stg_guests")})
-    assert "1 reference" in run() and "room_codes" in load_vault(tmp_path).tables
+    write(tmp_path, {"models/raw_vault/rooms.sql": adv("hub", src_pk="HK", src_nk="room", source_model="stg_guests")})
+    printed = run()
+    assert "rooms: not carried over, as no free name" in printed  # the other hubs keep their pattern
+    assert "1 reference" in printed and "room_codes" in load_vault(tmp_path).tables
 
 
 def test_datavault4dbt(project):

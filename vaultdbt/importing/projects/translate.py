@@ -21,7 +21,6 @@ from vaultdbt.importing.yaml_text import inline
 from vaultdbt.model import spec
 from vaultdbt.problems import UserError
 from vaultdbt.render.escaping import jinja_literal
-from vaultdbt.resolve.names import is_plain
 from vaultdbt.resolve.reserved import is_bare
 
 _SECTIONS = {"hub": "hubs", "reference": "references", "link": "links", "pit": "pits", "bridge": "bridges"}
@@ -34,8 +33,9 @@ def import_project(
     notes: list[str] = []
     project = OldProject(root, notes)
     types, refused = Types(project, dialect, given), dict(project.refused)
+    earlier = model if memory and model.sources else None
     # A table may turn out not to fit after it has added to others, so the work starts over without it.
-    while (translator := _Translator(project, types, source, refused)).translate():
+    while (translator := _Translator(project, types, source, refused, earlier)).translate():
         pass
     proposal = translator.proposal
     proposal.notes[:0] = [*(f"{name}: not carried over, as {cause}." for name, cause in refused.items()), *notes]
@@ -44,7 +44,7 @@ def import_project(
     proposal.notes += _fixed_vars(project, proposal)
     hand_over(project, set(translator.conventions.kinds), translator.stages, folder, proposal)
     keep_new_parts(proposal, model, memory)
-    _keep_settings(proposal, model, is_first=not memory)
+    _keep_settings(proposal, model, is_first=not earlier)
     return proposal
 
 
@@ -72,7 +72,9 @@ def _keep_settings(proposal: Proposal, model: spec.Model, is_first: bool) -> Non
 
 
 class _Translator:
-    def __init__(self, project: OldProject, types: Types, source: str, refused: dict[str, str]) -> None:
+    def __init__(
+        self, project: OldProject, types: Types, source: str, refused: dict[str, str], earlier: spec.Model | None
+    ) -> None:
         self.project, self.refused, self.proposal = project, refused, Proposal()
         self.notes = self.proposal.notes
         kinds = {name: table.kind for name, table in project.defined(old.OldTable).items()}
@@ -80,11 +82,12 @@ class _Translator:
             project.defined(old.OldBridge), "bridge"
         )
         self.conventions = Conventions(
-            project, {n: k for n, k in (kinds | snapshots).items() if n not in refused}, self.notes
+            project, {n: k for n, k in (kinds | snapshots).items() if n not in refused}, earlier, self.notes
         )
         self.feeds = Feeds(project.defined(old.OldStage), types, source)
         self.parents = Parents(self.feeds, self.conventions.names, self.notes)
         self.satellites: dict[str, Satellite] = {}
+        self.common: dict[str, dict[str, Any]] = {}  # what each table takes from its model
         self.stages: set[str] = set()  # the old ones that the model replaces
 
     def translate(self) -> bool:
@@ -103,7 +106,11 @@ class _Translator:
         for kind, add in steps.items():
             for name in (name for name, own in self.conventions.kinds.items() if own == kind):
                 try:
-                    add(_with_usable_names(self.project.models[name].definition))
+                    self._check_names(name, kind)
+                    self.common[name] = self.conventions.common(
+                        self.project.models[name], "business" if kind in ("pit", "bridge") else "raw"
+                    )
+                    add(self.project.models[name].definition)
                 except NotKnown as cause:
                     self.refused[name] = str(cause)
         for parent in self.parents.found.values():
@@ -115,15 +122,22 @@ class _Translator:
         self.proposal.additions["settings"] = self.conventions.settings(table.stage for table in tables)
         return len(self.refused) > count
 
-    def _common(self, name: str, layer: str = "raw") -> dict[str, Any]:
-        return self.conventions.common(self.project.models[name], layer)
+    def _check_names(self, name: str, kind: str) -> None:
+        if name not in self.conventions.names:
+            raise NotKnown(
+                f"no free name of letters, digits and underscores gives it under `{self.conventions.naming[kind]}`"
+            )
+        if isinstance(table := self.project.models[name].definition, old.OldTable):
+            for column in (table.hash_key, table.hashdiff, table.load_date, table.record_source):
+                if column and not is_bare(column):
+                    raise NotKnown(f"the name of its column {column} needs quotes")
 
     def _put(self, name: str, entry: dict[str, Any]) -> None:
         section = self.proposal.section(_SECTIONS[self.conventions.kinds[name]])
         section[self.conventions.names[name]] = {key: value for key, value in entry.items() if value}
 
     def _add_parent(self, parent: Parent) -> None:
-        entry = parent.entry | self._common(parent.table.name)
+        entry = parent.entry | self.common[parent.table.name]
         if entry["hash_key"].lower() == f"{parent.name}_hk":
             del entry["hash_key"]
         if description := entry.get("effectivity_satellite", {}).pop("description", None):
@@ -134,7 +148,7 @@ class _Translator:
 
     def _add_satellite(self, table: old.OldTable) -> None:
         satellite = Satellite(table, self.parents)
-        satellite.add(self._common(table.name))
+        satellite.add(self.common[table.name])
         self.satellites[table.name] = satellite
 
     def _parent(self, name: str) -> Parent:
@@ -152,7 +166,7 @@ class _Translator:
                 raise NotKnown(f"{name} is no satellite of {pit.anchor} that is carried over")
             pointers[satellite.name] = columns
         entry = {"anchor": anchor.name, "satellites": list(pointers), "pointers": pointers}
-        self._put(pit.name, entry | self._calendar(pit) | self._common(pit.name, "business"))
+        self._put(pit.name, entry | self._calendar(pit) | self.common[pit.name])
 
     def _add_bridge(self, bridge: old.OldBridge) -> None:
         path = []
@@ -163,7 +177,7 @@ class _Translator:
             path.append({"link": link.name, "from": link.role_of[entered.lower()], "to": link.role_of[left.lower()]})
         entry = {"anchor": self._parent(bridge.anchor).name, "path": path}
         self.notes.append(f"{bridge.name}: its columns are named like the hash keys of the links and hubs on its path.")
-        self._put(bridge.name, entry | self._calendar(bridge) | self._common(bridge.name, "business"))
+        self._put(bridge.name, entry | self._calendar(bridge) | self.common[bridge.name])
 
     def _calendar(self, table: old.OldPit | old.OldBridge) -> dict[str, Any]:
         calendars, settings = self.project.defined(old.OldCalendar), {"every": "day", "keep": "all"}
@@ -226,13 +240,3 @@ class _Translator:
                 "A load stops at a stored column of another type than the model's. Declare the types, or delete the "
                 "model file and import again: with --warehouse, with --ddl, or after `dbt docs generate`."
             )
-
-
-def _with_usable_names[T](definition: T) -> T:
-    if isinstance(definition, old.OldTable):
-        if not is_plain(definition.name):
-            raise NotKnown("its name has other characters than letters, digits and underscores")
-        for name in (definition.hash_key, definition.hashdiff, definition.load_date, definition.record_source):
-            if name and not is_bare(name):
-                raise NotKnown(f"the name of its column {name} needs quotes")
-    return definition
