@@ -169,7 +169,7 @@ def shop(name="shop", schema="store"):
     """For datavault4dbt 2.0."""
     dated = {"ldts": "at_", "rsrc": "!store"}
     return {
-        "dbt_project.yml": f"name: {name}\nprofile: {name}\n",
+        "dbt_project.yml": f"name: {name}\nprofile: {name}\nvars: {{datavault4dbt.hashdiff_input_case_sensitive: true}}",
         "packages.yml": "packages: [{package: ScalefreeCOM/datavault4dbt, version: 2.0.0}]",
         "models/sources.yml": sources("store", schema, SHOP_TABLES),
         "models/stg_items.sql": """

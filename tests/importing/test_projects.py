@@ -106,10 +106,22 @@ def test_datavault4dbt(project):
 @pytest.mark.parametrize(
     ("version", "variables", "hashing"),
     [
-        ([">=1.0.0", "<2.0.0"], {}, {"profile": "datavault4dbt_1"}),
-        ("1.15.1", {"hash": "SHA2"}, {"profile": "datavault4dbt_1", "algorithm": "sha256", "trim_payload": True}),
-        ("1.17.0", {"hashkey_input_case_sensitive": True}, {"profile": "datavault4dbt_1", "upper_case_keys": True}),
-        ("2.0.0", {"hashkey_input_case_sensitive": True}, {"profile": "datavault4dbt_2", "upper_case_keys": False}),
+        ([">=1.0.0", "<2.0.0"], {}, {"profile": "datavault4dbt_1", "upper_case_payload": False}),
+        (
+            "1.15.1",
+            {"hash": "SHA2", "hashdiff_input_case_sensitive": True},
+            {"profile": "datavault4dbt_1", "algorithm": "sha256", "trim_payload": True},
+        ),
+        (
+            "1.17.0",
+            {"hashkey_input_case_sensitive": True, "hashdiff_input_case_sensitive": True},
+            {"profile": "datavault4dbt_1", "upper_case_keys": True},
+        ),
+        (
+            "2.0.0",
+            {"hashkey_input_case_sensitive": True},
+            {"profile": "datavault4dbt_2", "upper_case_keys": False, "upper_case_payload": True},
+        ),
     ],
 )
 def test_the_recipe_follows_the_version_and_the_vars(project, version, variables, hashing):

@@ -32,6 +32,7 @@ class Datavault4dbt:
     def __init__(self, variables: dict[str, Any], version: tuple[int, ...] | None, notes: list[str]) -> None:
         own = {name: value for name, value in variables.items() if name.startswith("datavault4dbt.")}
         self.variables = Watched({name.partition(".")[2]: value for name, value in own.items()})
+        self.all_variables = variables
         self.version, self.notes = version or (2, 0), notes
         if not version:
             notes.append("The project does not say its version of datavault4dbt, so its hashes are taken to be 2.0's.")
@@ -44,6 +45,7 @@ class Datavault4dbt:
 
     def settings(self) -> dict[str, dict[str, Any]]:
         given, is_first = self.variables, self.version < (2,)
+        delimiters = self.all_variables if is_first else given  # version 1 reads them without the package's name
         algorithm = _ALGORITHMS.get(str(given.get("hash", "md5")).lower())
         if not algorithm:
             raise UserError(
@@ -51,15 +53,16 @@ class Datavault4dbt:
             )
         if "binary" in str(given.get("hash_datatype")).lower():
             raise UserError("datavault4dbt.hash_datatype is BINARY, which holds hex text. No hash profile stores that.")
-        # On Databricks, version 1 has both switches the wrong way round.
+        # On Databricks, version 1 has both switches the wrong way round. One that the project does not set is off,
+        # whatever the package's docs say: its default is spelt TRUE, which Jinja does not know.
         hashing = {
             "profile": "datavault4dbt_1" if is_first else "datavault4dbt_2",
             "algorithm": algorithm,
-            "upper_case_keys": is_true(given.get("hashkey_input_case_sensitive", False)) == is_first,
-            "upper_case_payload": is_true(given.get("hashdiff_input_case_sensitive", True)) == is_first,
+            "upper_case_keys": is_true(given.get("hashkey_input_case_sensitive")) == is_first,
+            "upper_case_payload": is_true(given.get("hashdiff_input_case_sensitive")) == is_first,
             "trim_payload": self.trims,
-            "separator": given.get("concat_string"),
-            "null_token": given.get("null_placeholder_string"),
+            "separator": delimiters.get("concat_string"),
+            "null_token": delimiters.get("null_placeholder_string"),
         }
         ghosts = {"record_source": given.get("default_unknown_rsrc")}
         if unread := given.keys() - given.read:

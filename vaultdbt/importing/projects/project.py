@@ -80,7 +80,7 @@ class OldProject:
         return used[0](variables, self._version(used[0].packages[0]), self.notes)
 
     def _version(self, package: str) -> tuple[int, ...] | None:
-        """The installed one, else the locked one, else the latest that the project allows."""
+        """The locked one, else the latest that the project allows, else the latest like the installed one."""
         root, stated = self.folder.root, []
         installed = root / str(self.folder.settings.get("packages-install-path", "dbt_packages")) / package
         for file in ("package-lock.yml", "packages.yml", "dependencies.yml"):
@@ -90,7 +90,7 @@ class OldProject:
                 for e in entries
                 if package in str([e.get("package"), e.get("git")])
             ]
-        for version in [read_yaml(installed / "dbt_project.yml").get("version"), *stated]:
+        for version in stated:
             bounds = {
                 sign: (int(major), int(minor))
                 for sign, major, minor in re.findall(r"([<>]?=?) *v?(\d+)\.(\d+)", str(version))
@@ -99,7 +99,9 @@ class OldProject:
                 return (below[0], below[1] - 1) if below[1] else (below[0] - 1, 99)
             if exact := bounds.get("") or bounds.get("=") or bounds.get("<="):
                 return exact
-        return None
+        # A package's own file often lags behind its releases.
+        major = re.match(r"\d+", str(read_yaml(installed / "dbt_project.yml").get("version")))
+        return (int(major[0]), 99) if major else None
 
     def _wrapping_macros(self) -> list[str]:
         texts = map(read_text, self.folder.files(".sql", under=("macro-paths",)))
