@@ -122,12 +122,13 @@
     {% if not staged %}{{ return('select true as _is_same where false') }}{% endif %}
     select by_hash.{{ key }} is not null{{ ' and _is_related is not null' if not link.has_own_hash }} as _is_same
     from {{ staged }} as delivered
+    cross join (select max({{ link.date }}) as _vault_newest from {{ rows }} as stored) as dates
     left join (select distinct {{ key }} from {{ rows }} as stored) as by_hash on by_hash.{{ key }} = delivered.{{ key }}
     left join (select distinct {{ vault_select(parts, values) }}, true as _is_related from {{ rows }} as stored) as by_parts
         on {{ vault_same_key(parts, 'by_parts', 'delivered', 'is not distinct from') }}
     {% if link.hashes_unstored %}
         -- A later row may be a new relationship between the same hubs.
-        and _vault_date <= (select max({{ link.date }}) from {{ rows }} as stored)
+        and _vault_date <= _vault_newest
     {% endif %}
     where by_hash.{{ key }} is not null or _is_related
     limit {{ vault_take_over_sample() }}
