@@ -53,7 +53,7 @@ def _deliveries(scale: float, repeats: int, **keys: str) -> Iterator[Step]:
 
 
 def _recent(scale: float, repeats: int) -> Iterator[Step]:
-    """Keys rise. The vault grows for 20 days, and later to three times that. A delivery changes only the latest keys."""
+    """Keys rise. The vault grows for 20 days, and later to three times that. Deliveries change the latest keys."""
     first, days = 10**8, count()
     following = first
     for growing_days, daily in ((20, int(5e5 * scale)), (5, int(4e6 * scale))):

@@ -9,6 +9,8 @@ import sys
 import pytest
 
 from integration_tests import shop
+from integration_tests.harness.project import day
+from integration_tests.test_source_changes import define, names
 
 only_duckdb = pytest.mark.engines("duckdb")
 UNIT_TEST = """
@@ -110,6 +112,20 @@ def test_a_clone_goes_on_by_itself_with_the_history_that_the_source_has_lost(pro
     assert project.contents(*before) == before
     project.schema = dev
     assert project.contents(*shop.TABLES) == shop.loaded(new_project(), 1, 2, 3).contents(*shop.TABLES)
+
+
+@only_duckdb
+def test_a_clone_knows_who_was_erased(project):
+    define(project)
+    project.deliver("people", [["A", day(1), "Ann"], ["B", day(1), "Bob"]])
+    project.dbt("run")
+    project.cli("erase", "person", "A", "--yes", "--project-dir", str(project.folder))
+    state, dev = save_state(project), add_target(project, "dev")
+    project.dbt("clone", *state, "--target", "dev")
+    project.deliver("people", [["A", day(2), "Anna"], ["B", day(2), "Bobby"]])
+    project.dbt("run", "--target", "dev", "--select", "+sat_person")
+    project.schema = dev
+    assert names(project) == ["Bob", "Bobby"]
 
 
 @only_duckdb

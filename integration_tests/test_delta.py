@@ -143,7 +143,7 @@ def test_a_change_feed_knows_its_table_and_its_retention(project):
 def test_the_log_of_a_delta_source_spares_scans_and_hides_no_change(project):
     def scans_of_a_run():
         project.engine.wire.log.clear()
-        project.dbt("run", vault_accept_corrections=True)
+        project.dbt("run", vault_accept_corrections=True, vault_shortcuts="always")
         return [sql for sql, _ in project.engine.wire.log if sql.startswith("select slot, min(micros)")]
 
     customers_only(project)

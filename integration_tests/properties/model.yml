@@ -69,6 +69,7 @@ sources:
         satellites:
           sequenced: {parent: item, columns: [value]}
           dated_steps: &dated {parent: thing, columns: [value], effective_from: since, views: [current, history]}
+          own_hash: {parent: thing, columns: [value], hashed: [value, deleted], hashdiff: checksum}
           first: {parent: thing, columns: [value], history: first}
           latest: {parent: thing, columns: [value], history: latest}
           tracked: {parent: thing, record_tracking: true}
@@ -91,6 +92,7 @@ sources:
         satellites:
           snapshot: {parent: item, columns: [value]}
           dated_snapshot: *dated
+          snapshot_own_hash: {parent: thing, columns: [value], hashed: [value]}
           snapshot_latest: {parent: thing, columns: [value], history: latest}
       doubtful_snapshot:
         delivery: snapshot

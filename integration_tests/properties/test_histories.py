@@ -134,6 +134,8 @@ class Check:
             "snapshot": self.satellite("snapshot", ["snapshot"], "item", snapshots=True),
             "sets": self.satellite("sets", ["sets"], "item", multi_active=True),
         }
+        self.satellite("own_hash", ["sequenced"], sequenced=True)
+        self.satellite("snapshot_own_hash", ["snapshot"], snapshots=True)
         self.satellite("doubtful", ["doubtful"])
         self.satellite("doubtful_set", ["doubtful"], multi_active=True)
         self.satellite("deduplicated", ["deduplicated"], pick=winners)

@@ -59,6 +59,7 @@
         {% endfor %}
         {% do cache.update(size=rows | length) %}
         {% do vault_refuse_other_targets(entries) if vault_is_building() %}
+        {% do vault_inherit_erasures(entries) if vault_is_building() %}
         {% do cache.setdefault('entries', entries) %}
     {% endif %}
     {{ return(cache.entries) }}

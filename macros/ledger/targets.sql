@@ -19,6 +19,18 @@
     {% endfor %}
 {% endmacro %}
 
+{# `dbt clone` copies only models, so a clone fetches the erased keys before its first load. #}
+{% macro vault_inherit_erasures(entries) %}
+    {% set loaded = entries.values() | selectattr('state.target') | sort(attribute='written_at') | list %}
+    {% set path = loaded[-1].state.target.ledger[1:-1].split(vault_sql('quote_mark') ~ '.' ~ vault_sql('quote_mark')) if loaded and loaded[-1].state.target.ledger != vault_target().ledger else [] %}
+    {% set original = load_relation(api.Relation.create(path[0], path[1], 'vault_erasures')) if path | length == 3 else none %}
+    {% if original %}
+        {% do vault_open_erasures() %}
+        {% do vault_execute('insert into ' ~ vault_erasures() ~ ' select * from ' ~ original) %}
+        {% do vault_commit() %}
+    {% endif %}
+{% endmacro %}
+
 {% macro vault_accepts_target() %}
     {{ return(var('vault_accept_target', false) | string | lower == 'true') }}
 {% endmacro %}

@@ -17,7 +17,7 @@
     {% set hashes = vault_hashes_of_key(table, values, holders) %}
     {% do vault_fail(table.name ~ ' has no such key. Nothing was erased.') if not hashes %}
 
-    {% do vault_create_own_table(vault_erasures(), 'hub string, erased_key string, erased_at timestamp') %}
+    {% do vault_open_erasures() %}
     {% for hash in hashes %}{% do vault_note_erasures(table.name, 'select ' ~ vault_text(hash) ~ ' as erased_key') %}{% endfor %}
     {% do vault_follow_erasures(tables, parents) %}
     {% set records = [] %}
@@ -53,7 +53,7 @@
     {% endfor %}
     {% if holder.kind not in ('satellite', 'link') %}{{ return(vault_scrub(holder, place, columns) + vault_scrub_masters(holder, place)) }}{% endif %}
     {# The old hashdiff would let a guess at the data be confirmed. #}
-    {% set hashdiff, is_copy = vault_settings().audit.hashdiff, place.identifier | lower != holder.place[2] | lower %}
+    {% set hashdiff, is_copy = holder.get('hashdiff', vault_settings().audit.hashdiff), place.identifier | lower != holder.place[2] | lower %}
     {% set also = {hashdiff: 'stored.' ~ vault_quote(key) if is_copy else vault_digest("'erased'")} if hashdiff | lower in types else {} %}
     {{ return(vault_blank(place, types, key, holder.parent, columns, also)) }}
 {% endmacro %}

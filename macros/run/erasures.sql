@@ -5,6 +5,10 @@
     {{ return(vault_relation('vault_ledger').replace_path(identifier='vault_erasures')) }}
 {% endmacro %}
 
+{% macro vault_open_erasures() %}
+    {% do vault_create_own_table(vault_erasures(), 'hub string, erased_key string, erased_at timestamp') %}
+{% endmacro %}
+
 {# A condition on rows whose owners are given as {hash key column: hub}; none if no row can have been erased. #}
 {% macro vault_is_erased(owners, prefix='') %}
     {% if not owners or not vault_find(vault_erasures()) %}{{ return(none) }}{% endif %}
@@ -81,7 +85,7 @@
     {% endfor %}
     {{ return({
         'kind': table.kind, 'place': [table.relation.database, table.relation.schema, table.relation.identifier], 'personal': personal,
-        'key': table.primary_key[0] | lower, 'columns': table.types | map('lower') | list,
+        'hashdiff': table.hashdiff, 'key': table.primary_key[0] | lower, 'columns': table.types | map('lower') | list,
         'parent': table.parents[0][0] if table.kind == 'satellite' else table.name,
         'scrubs': scrubs or (before.scrubs if before else []),
     }) }}

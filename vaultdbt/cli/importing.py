@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache, wraps
+from functools import cache, partial, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -75,10 +75,12 @@ class _Job:
         return propose(schema, self.model, self.choices, self.memory)
 
 
-def _writes_model(command: Callable[..., Proposal]) -> Callable[..., None]:
+def _writes_model(command: Callable[..., Proposal], **source: Any) -> Callable[..., None]:
     """Turns the shared options into a `job` argument, and the proposal that comes back into files."""
 
-    @click.option("--source", required=True, metavar="NAME", help="The source's name. Writes vault/NAME.yml.")
+    @click.option(
+        "--source", metavar="NAME", help="The source's name. Writes vault/NAME.yml.", **source or {"required": True}
+    )
     @click.option("--dry-run", is_flag=True, help="Show the diff, and write nothing.")
     @project_option
     @wraps(command)
@@ -114,14 +116,18 @@ def _writes_model(command: Callable[..., Proposal]) -> Callable[..., None]:
 
 @contextmanager
 def _catalog_reader(job: _Job, target: str | None) -> Iterator[Callable[[str | None, str | None], Schema]]:
+    from vaultdbt.importing.missing_types import TARGET_SCHEMA
     from vaultdbt.importing.readers.catalogs import read_catalog
     from vaultdbt.warehouse.dbt_session import Target
 
     with Target(job.folder, target).connect() as warehouse:
 
         def read(catalog: str | None, schema: str | None) -> Schema:
-            own = warehouse.adapter.config.credentials.database
-            found = read_catalog(lambda sql: warehouse.query(sql)[1], warehouse.dialect, catalog or own, schema)
+            own = warehouse.adapter.config.credentials
+            schema = schema and schema.replace(TARGET_SCHEMA, own.schema)
+            found = read_catalog(
+                lambda sql: warehouse.query(sql)[1], warehouse.dialect, catalog or own.database, schema
+            )
             found.catalog = catalog  # the target's own stays unsaid, so that it can differ by environment
             return found
 
@@ -141,6 +147,8 @@ def _type_source(
             yield lambda catalog, table: read(catalog, table.schema)
     elif ddl:
         schema = read_ddl(ddl, dialect, encoding)
+        for note in schema.notes:
+            click.echo(printable(note))
         yield lambda catalog, table: schema
     else:
         yield None
@@ -209,11 +217,11 @@ def dbt(job: _Job, path: Path, dbt_source: str | None, **type_options: Any) -> P
     from vaultdbt.importing.missing_types import complete
     from vaultdbt.importing.readers.dbt_sources import read_dbt_sources
 
-    schema = read_dbt_sources(path, dbt_source, type_options["dialect"], job.choices.source, job.folder)
+    schema = read_dbt_sources(path, dbt_source, type_options["dialect"], job.choices.source)
     with _type_source(job, **type_options) as types:
         for table in schema.tables:
             table.schema = job.choices.schema or table.schema
-            complete(table, job.choices.catalog or schema.catalog, types, schema.notes)
+        complete(dict.fromkeys(schema.tables, job.choices.catalog or schema.catalog), types, schema.notes)
     return job.propose(schema)
 
 
@@ -228,6 +236,19 @@ def turbovault(job: _Job, file: Path, **type_options: Any) -> Proposal:
     path = file.absolute()  # a warehouse connection changes the working directory
     with _type_source(job, **type_options) as types:
         return translate(path, job.model, job.choices.source, job.memory, type_options["dialect"], types)
+
+
+@import_.command()
+@click.argument("path", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@partial(_writes_model, default="raw", show_default=True)
+@_type_options
+def project(job: _Job, path: Path, **type_options: Any) -> Proposal:
+    """From a dbt project that loads a vault with AutomateDV or datavault4dbt, to continue that vault."""
+    from vaultdbt.importing.projects.translate import import_project
+
+    root, folder = path.absolute(), job.folder.absolute()  # a warehouse connection changes the working directory
+    with _type_source(job, **type_options) as types:
+        return import_project(root, folder, job.model, job.choices.source, job.memory, type_options["dialect"], types)
 
 
 COMMANDS: list[click.Command] = [import_]

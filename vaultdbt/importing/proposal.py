@@ -4,13 +4,14 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from vaultdbt.importing.memory import Memory
+from vaultdbt.importing.naming import loses_letters, snake
 from vaultdbt.importing.schema import SourceColumn, SourceTable
 from vaultdbt.importing.yaml_text import Block
 
 MAX_TABLES = 2_500
 _TABLE_ORDER = (
-    *("description", "identifier", "schema", "file", "record_source", "loaded_at", "delivery", "deleted_when"),
-    *("sequence_by", "columns", "derived", "keys", "links", "satellites"),
+    *("description", "identifier", "schema", "file", "ref", "sql", "where", "record_source", "loaded_at", "delivery"),
+    *("snapshot_by", "deleted_when", "sequence_by", "columns", "derived", "keys", "references", "links", "satellites"),
 )
 
 
@@ -19,6 +20,7 @@ class Proposal:
     additions: dict[str, Any] = field(default_factory=Block)  # shaped like a model file
     notes: list[str] = field(default_factory=list)
     memory: Memory = field(default_factory=dict)
+    other_files: dict[str, str] = field(default_factory=dict)  # of the project, outside the model: their new texts
 
     def section(self, *path: str) -> dict[str, Any]:
         found = self.additions
@@ -37,6 +39,9 @@ def table_entry(table: SourceTable, name: str, entry: dict[str, Any], notes: lis
     if untyped := [column.name for column in table.columns if not column.type]:
         advice = "Give types with --ddl or --warehouse."
         notes.append(f"{table.name}: stored as text for want of a type: {', '.join(untyped)}. {advice}")
+    if foreign := [text for text in (table.name, *(c.name for c in table.columns)) if loses_letters(text)]:
+        renamed = ", ".join(f"{text} is {snake(text)}" for text in foreign)
+        notes.append(f"{table.name}: names in the vault have only Latin letters, so {renamed}. Rename them to suit.")
     described = {
         "description": table.description,
         "identifier": table.name if table.name != name else None,
@@ -58,3 +63,7 @@ def short(names: dict[str, str]) -> list[str] | dict[str, str]:
 
 def one_or_many(names: list[str] | tuple[str, ...]) -> str | list[str]:
     return names[0] if len(names) == 1 else list(names)
+
+
+def some_of(names: list[str], most: int = 3) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")

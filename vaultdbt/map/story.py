@@ -44,7 +44,7 @@ class Story:
         self.payload = [column for column in satellite.payload if privacy.shows(satellite, column.name)]
         audit = [naming.record_source, *([naming.load_sequence] if satellite.sequence_type else [])]
         self.shown = [column.name for column in self.payload] + [c for c in audit if privacy.shows(satellite, c)]
-        self.shows_hashdiff = privacy.shows(satellite, naming.hashdiff)
+        self.shows_hashdiff = privacy.shows(satellite, satellite.hashdiff)
         self.held: list[Row] = []  # the version in force
 
     def moment(self, rows: list[Row]) -> Iterator[Event]:

@@ -10,6 +10,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, TemplateError
 
 from vaultdbt.problems import UserError
 from vaultdbt.render import escaping, keys, marts, source_changes, steps
+from vaultdbt.render.sources import is_plain_csv
 from vaultdbt.resolve.reserved import is_bare
 from vaultdbt.resolve.tables import Vault
 
@@ -49,6 +50,7 @@ class Templates:
             naming=vault.naming,
             audit=SimpleNamespace(**audit),
             recipe=vault.recipe,
+            is_plain_csv=is_plain_csv,
             keys=keys,
             steps=steps,
             inputs_of=partial(marts.inputs_of, vault),

@@ -13,7 +13,7 @@ from vaultdbt.render.escaping import delta_name
 from vaultdbt.render.meta import Describer, micros
 from vaultdbt.render.overrides import refuse_outdated_overrides
 from vaultdbt.render.properties import ColumnProperties
-from vaultdbt.render.sources import stage_sources
+from vaultdbt.render.sources import CSV_TIDYING, stage_sources
 from vaultdbt.render.tags import tags_by_table
 from vaultdbt.resolve.databricks import LAYOUT_SETTINGS, layout_columns
 from vaultdbt.resolve.recipes import Recipe, known_hash
@@ -53,6 +53,7 @@ def render_project(vault: Vault, project: DbtProject, lock: Lock) -> Files:
         macros={
             "vault_package": project.name,
             "vault_settings": _settings(vault),
+            "vault_csv_tidying": CSV_TIDYING,
             "vault_bare_names": {"pattern": BARE_NAME, "reserved": f" {' '.join(sorted(RESERVED))} "},
         },
     )

@@ -40,6 +40,9 @@ class Context:
         self.tables: dict[str, Table] = {}
         self.written_at: dict[str, str] = {}  # table name: the word in the model that it comes from
         self._types: dict[str, str] = {}
+        self._role_keys = {name: hub.hash_key for name, hub in model.hubs.items()}
+        for name, link in model.links.items():
+            self._role_keys |= {name: link.hash_key, **link.role_keys}
         personal_data = model.settings.personal_data
         personal_data.masks = {self.type_of(type_): function for type_, function in personal_data.masks.items()}
 
@@ -50,6 +53,10 @@ class Context:
             except ValueError as error:
                 self.problems.add(written, str(error))
         return self._types.get(written, "string")
+
+    def role_key(self, name: str) -> str:
+        """The column for the hash key of a hub, role or link, in any table but its own and its satellites'."""
+        return self.namer.given(self._role_keys.get(name), self.naming.role_key, name=name)
 
     def table_name(self, pattern: str, name: str, what: str, section: spec.Built) -> str:
         check_object_name(name, what, self.problems)
@@ -62,10 +69,6 @@ class Context:
 
     def hash_column(self, name: str, description: str, origins: Iterable[str] = ()) -> Column:
         return Column(name, self.recipe.hash_type, "hash_key", description, tuple(origins), True, ghost="zero")
-
-    def key_name(self, role: str) -> str:
-        """What links, bridges and marts call the hash key of a hub, role or link."""
-        return self.namer.column(self.naming.role_key, name=role)
 
     def surrogate_key(self, name: str) -> str:
         return self.namer.column(self.naming.surrogate_key, name=name)
@@ -95,7 +98,10 @@ class Context:
         if section.renamed_from:
             check_object_name(section.renamed_from, "former table", self.problems)
         former = section.renamed_from.lower() if section.renamed_from else None
-        return fields | {"materialized": "vault_table", "renamed_from": former}
+        fields |= {"materialized": "vault_table", "renamed_from": former}
+        if isinstance(section, spec.Keyed | spec.Link | spec.Satellite) and section.take_over:
+            fields["take_over"] = spec.TakeOver() if section.take_over is True else section.take_over
+        return fields
 
     def constraints(
         self,

@@ -107,7 +107,7 @@ class _Star:
                 cause = f"the dimensions of {hub} differ in 'same_as'"
                 self.problems.add(draft.name, f"{cause}. Let {draft.title} list one under 'dimensions': {names}.")
             elif tables:
-                key, original = self.context.key_name(role), self.context.key_name(f"original_{role}")
+                key, original = self.context.role_key(role), self.context.role_key(f"original_{role}")
                 column = self.context.hash_column(original, f"The {role} before duplicates were folded.")
                 draft.add_own_column(column, draft.name, "Rename the other one.")
                 draft.primary_key = [original if name == key else name for name in draft.primary_key]
@@ -122,7 +122,7 @@ class _Star:
             return
         assert isinstance(dimension, Mart)
         fold = self.folds.get(role)
-        key = fold.original if fold and not dimension.same_as else self.context.key_name(role)
+        key = fold.original if fold and not dimension.same_as else self.context.role_key(role)
         if entry.on:
             self.problems.add(entry.on, f"'on' is for a calendar, which '{dimension.subject}' is not. Use 'as_of'.")
         elif isinstance(dimension, VersionedDimension) and entry.as_of:

@@ -51,13 +51,13 @@ def add_hop(draft: MartDraft, name: str, lookup: spec.Lookup) -> Hop | None:
     partner = entry and after and _partner(draft, name, lookup, link, entry)
     if not (entry and after and partner and effectivity):
         return None
-    output = context.key_name(name)
+    output = context.role_key(name)
     column = context.hash_column(output, f"The {partner} in {table.name}, or the zero key if there is none.")
     draft.add_own_column(column, name, "Give the lookup another name.")
     draft.roles[name] = link.roles[partner].table
     label = draft.labels.take(f"{name}_partners".lower())
     hop = Hop(
-        label, table, effectivity, context.key_name(after), link.role_keys[entry], link.role_keys[partner], output
+        label, table, effectivity, context.role_key(after), link.role_keys[entry], link.role_keys[partner], output
     )
     draft.hops.append(hop)
     return hop

@@ -55,7 +55,7 @@ class MartDraft:
         self.base_columns = {column.name: column.name for column in self.columns}
         self.roles: dict[str, str] = {}  # each hub or role that its rows lead to: that hub's table
         if isinstance(base, KeyedTable):  # a hash key gets the name by which facts and dimensions meet
-            self.columns[0] = replace(self.columns[0], name=context.key_name(base.subject))
+            self.columns[0] = replace(self.columns[0], name=context.role_key(base.subject))
             self.base_columns = {self.columns[0].name: base.key[0], **{c.name: c.name for c in self.columns[1:]}}
             link = entities.links.get(base.subject)
             self.roles = {role: hub.table for role, hub in link.roles.items()} if link else {base.subject: base.name}
@@ -175,7 +175,7 @@ class MartDraft:
         if not satellite:
             return None
         ways = [column for column, table in keys.items() if table == satellite.parent]
-        on = [column for column in ways if not role or column == self.context.key_name(role)]
+        on = [column for column in ways if not role or column == self.context.role_key(role)]
         if len(on) != 1:
             self.problems.add(written, self._unreached(name, satellite, ways))
             return None
@@ -192,7 +192,7 @@ class MartDraft:
 
     def _unreached(self, name: str, satellite: VersionedTable, ways: list[str]) -> str:
         if ways:
-            roles = [role for role in self.roles if self.context.key_name(role) in ways] or ["<role>"]
+            roles = [role for role in self.roles if self.context.role_key(role) in ways] or ["<role>"]
             spellings = " or ".join(f"{role}.{name}" for role in roles)
             return f"{self.title} reaches satellite '{name}' by {' and '.join(ways)}. Write {spellings}."
         parent = self.context.tables[satellite.parent or ""]
