@@ -70,9 +70,7 @@ def test_modified_selects_what_changed_and_all_that_a_hash_macro_reaches(project
 
     state = save_state(project)
     (path,) = (project.folder / "macros").rglob("hashing.sql")
-    path.write_text(
-        path.read_text().replace("{% set named, pieces, present", "{# edited #}{% set named, pieces, present")
-    )
+    path.write_text(path.read_text().replace("{% set pieces, present", "{# edited #}{% set pieces, present"))
     assert modified(project, state) >= {"sat_order", "sat_customer", "sat_buyer_effectivity", "pit_customer"}
     path.write_text(path.read_text().replace("{% set hex =", "{# edited #}{% set hex ="))
     assert modified(project, state) >= {"stg_erp_orders", *shop.TABLES}

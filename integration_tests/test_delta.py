@@ -143,9 +143,10 @@ def test_a_change_feed_knows_its_table_and_its_retention(project):
 def test_the_log_of_a_delta_source_spares_scans_and_hides_no_change(project):
     def scans_of_a_run():
         project.engine.wire.log.clear()
-        project.dbt("run", vault_accept_corrections=True, vault_shortcuts="always")
+        project.dbt("run", vault_accept_corrections=True)
         return [sql for sql, _ in project.engine.wire.log if sql.startswith("select slot, min(micros)")]
 
+    project.variables["vault_shortcuts"] = "always"
     customers_only(project)
     shop.deliver(project, 1, only="customers")
     project.dbt("run")
