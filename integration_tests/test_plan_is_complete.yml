@@ -204,7 +204,7 @@ edits:
   - hubs.order.integration_key.width: 20
   - hubs.order.integration_key.foreign: true
   - hubs.customer.hash_key: customer_pk
-  - hubs.customer.take_over: {columns: {load_date: ldts}}
+  - hubs.order.take_over: {columns: {load_date: ldts}}
   - hubs.customer.take_over.columns: {record_source: rsrc}
 
   # Links
@@ -228,9 +228,9 @@ edits:
   - links.reports.effectivity_satellite.name: reporting
   - links.reports.effectivity_satellite.config: {alias: other}
   - sources.erp.tables.orders.links.sale.hashed: [order_no, line]
-  - links.sale.take_over: {columns: {load_date: ldts}}
+  - links.reports.take_over: {columns: {load_date: ldts}}
   - links.sale.take_over.columns: {record_source: rsrc}
-  - links.reports.effectivity_satellite.take_over: {columns: {load_date: ldts}}
+  - links.sale.effectivity_satellite.take_over: true
   - links.reports.effectivity_satellite.take_over.columns: {record_source: rsrc}
   - links.reports.effectivity_satellite.take_over.deleted_when: not is_active
 
@@ -247,7 +247,9 @@ edits:
   - references.country.key: iso
   - references.country.case_sensitive: true
   - references.country.columns: [label, short]
-  - references.country.take_over: {columns: {load_date: ldts}}
+  - references.city.take_over: {columns: {load_date: ldts}}
+    references.city.key: city
+    sources.erp.tables.customers.keys.city: city
   - references.country.take_over.columns: {record_source: rsrc}
 
   # Sources
@@ -343,7 +345,7 @@ edits:
   - sources.erp.tables.customers.satellites.customer.retired_columns: {fax: string}
   - sources.erp.tables.customers.satellites.customer.hashdiff: customer_hd
   - sources.erp.tables.customers.satellites.customer.hashed: [id, name, city, since, shout]
-  - sources.erp.tables.customers.satellites.customer.take_over: {columns: {load_date: ldts}}
+  - sources.rules.tables.ratings.satellites.rating.take_over: true
   - sources.erp.tables.customers.satellites.customer.take_over.columns: {record_source: rsrc}
   - sources.erp.tables.customers.satellites.customer.take_over.deleted_when: not is_active
 

@@ -161,12 +161,11 @@
 {% macro vault_check_shared_keys(table, found) %}
     {% set staged, rows, key = vault_staged_columns(table, table.key), vault_foreign_rows(table, found), vault_names(table.key) %}
     {% if not staged or not table.is_hashed %}{{ return(none) }}{% endif %}
-    {% set counts = run_query(
-        'select count(*), count(_is_held) from ' ~ staged ~ ' as delivered left join (select distinct ' ~ key ~ ', true as _is_held from ' ~ rows ~ ' as stored) as held using (' ~ key
-        ~ ') semi join (select ' ~ table.date ~ ' as _vault_date from ' ~ rows ~ ' as stored) as dates using (_vault_date)'
-    )[0] %}
+    {# Not joins: DuckDB 1.5 can lose the matches of an outer join that a semi join follows. #}
+    {% set read = 'select 1 from ' ~ staged ~ ' as delivered where _vault_date in (select ' ~ table.date ~ ' from ' ~ rows ~ ' as stored)' %}
+    {% set held = read ~ ' and ' ~ key ~ ' in (select ' ~ key ~ ' from ' ~ rows ~ ' as stored)' %}
     {% do vault_refuse_take_over(table, table,
         'holds none of the keys that the model gives to the source rows of its own load dates. Check the key columns, their types and settings.hashing. '
         ~ 'To load it all the same, run once with --vars "{vault_accept_hashes: ' ~ table.name ~ '}".'
-    ) if counts[0] | int and not counts[1] | int %}
+    ) if not vault_count(held ~ ' limit 1') and vault_count(read ~ ' limit 1') %}
 {% endmacro %}
