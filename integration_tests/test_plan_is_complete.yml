@@ -11,6 +11,7 @@ model:
     country: {key: code, columns: [label]}
   sources:
     erp:
+      freshness: {warn_after: {count: 1, period: day}, error_after: {count: 2, period: day}}
       tables:
         customers:
           columns: {id: string, name: {type: string}, city: string, since: date, score: int, op: string, origin: string, loaded: timestamp}
@@ -42,6 +43,7 @@ model:
           sequence_by: step
           links: [reports]
         countries:
+          freshness: {warn_after: {count: 1, period: day}, error_after: {count: 2, period: day}}
           columns: {code: string, label: string, short: string, loaded: timestamp}
           keys: {country: code}
           loaded_at: loaded
@@ -115,6 +117,8 @@ edits:
   - settings.schemas.stage: bronze
   - settings.schemas.mart: marts
   - settings.result_views: true
+  - settings.loader_is_exempt: true
+  - settings.job_trigger: true
   - settings.config.raw: {schema: silver}
   - settings.config.business: {tags: [new]}
   - settings.constraints.unique_keys: false
@@ -158,6 +162,9 @@ edits:
   - settings.naming.pit: p_{name}
   - settings.naming.bridge: b_{name}
   - settings.naming.hierarchy: tree_{name}
+  - settings.naming.same_as: masters_{name}
+    before: &folding {dimensions.staff: {hub: employee, same_as: {link: reports, master: boss, duplicate: worker}}}
+  - settings.naming.surrogate_key: sk_{name}
   - settings.naming.dimension: d_{name}
   - settings.naming.fact: f_{name}
   - settings.naming.current_view: "{model}_now"
@@ -187,6 +194,8 @@ edits:
   - hubs.city: {key: city}
     sources.erp.tables.customers.keys.city: city
   - hubs.employee.description: New
+  - hubs.employee.meta: {owner: sales}
+  - hubs.employee.data_tests: [{not_null: {arguments: {column_name: record_source}}}]
   - hubs.employee.group: core
   - hubs.employee.config.alias: other
   - hubs.employee.constraints.unique_keys: false
@@ -211,6 +220,8 @@ edits:
   - links.pair: {hubs: [worker, boss]}
     sources.erp.tables.staff.links: [reports, pair]
   - links.sale.description: New
+  - links.sale.meta: {owner: sales}
+  - links.sale.data_tests: [{not_null: {arguments: {column_name: record_source}}}]
   - links.sale.group: core
   - links.sale.config.alias: other
   - links.sale.constraints.unique_keys: false
@@ -238,6 +249,8 @@ edits:
   - references.city: {key: city}
     sources.erp.tables.customers.keys.city: city
   - references.country.description: New
+  - references.country.meta: {owner: sales}
+  - references.country.data_tests: [{not_null: {arguments: {column_name: record_source}}}]
   - references.country.group: core
   - references.country.config.alias: other
   - references.country.constraints.unique_keys: false
@@ -255,7 +268,14 @@ edits:
   # Sources
   - sources.crm: {tables: {leads: {columns: {id: string}, keys: {customer: id}}}}
   - sources.erp.description: New
+  - sources.erp.meta: {owner: sales}
+  - sources.erp.loader_is_exempt: true
   - sources.erp.tables.leads: {columns: {id: string}, keys: {customer: id}}
+  - sources.erp.freshness.filter: loaded is not null
+  - sources.erp.freshness.warn_after.count: 5
+  - sources.erp.freshness.warn_after.period: hour
+  - sources.erp.freshness.error_after.count: 5
+  - sources.erp.freshness.error_after.period: hour
   - sources.erp.catalog: other
   - sources.erp.schema: other
   - sources.erp.layer: business
@@ -265,10 +285,20 @@ edits:
 
   # Source tables
   - sources.erp.tables.customers.description: New
+  - sources.erp.tables.customers.meta: {owner: sales}
+  - sources.erp.tables.customers.data_tests: [{not_null: {arguments: {column_name: record_source}}}]
+  - sources.erp.tables.customers.loader_is_exempt: true
+  - sources.erp.tables.countries.freshness.filter: loaded is not null
+  - sources.erp.tables.countries.freshness.warn_after.count: 5
+  - sources.erp.tables.countries.freshness.warn_after.period: hour
+  - sources.erp.tables.countries.freshness.error_after.count: 5
+  - sources.erp.tables.countries.freshness.error_after.period: hour
   - sources.erp.tables.customers.group: core
   - sources.erp.tables.customers.config.alias: other
   - sources.erp.tables.orders.config.alias: other
   - sources.erp.tables.customers.columns.name.description: New
+  - sources.erp.tables.customers.columns.name.meta: {owner: sales}
+  - sources.erp.tables.customers.columns.name.data_tests: [not_null]
   - sources.erp.tables.customers.columns.name.type: int
   - sources.erp.tables.customers.columns.name.personal: true
   - sources.erp.tables.staff.columns.title: null
@@ -279,6 +309,8 @@ edits:
   - sources.erp.tables.countries.columns.short: null
   - sources.erp.tables.customers.derived.spare: {sql: "1", type: int}
   - sources.erp.tables.customers.derived.shout.description: New
+  - sources.erp.tables.customers.derived.shout.meta: {owner: sales}
+  - sources.erp.tables.customers.derived.shout.data_tests: [not_null]
   - sources.erp.tables.customers.derived.shout.type: int
   - sources.erp.tables.customers.derived.shout.personal: true
   - sources.erp.tables.customers.derived.shout.sql: lower(name)
@@ -321,6 +353,8 @@ edits:
 
   # Satellites
   - sources.erp.tables.customers.satellites.customer.description: New
+  - sources.erp.tables.customers.satellites.customer.meta: {owner: sales}
+  - sources.erp.tables.customers.satellites.customer.data_tests: [{not_null: {arguments: {column_name: record_source}}}]
   - sources.erp.tables.customers.satellites.customer.group: core
   - sources.erp.tables.customers.satellites.customer.config.alias: other
   - sources.erp.tables.customers.satellites.customer.constraints.unique_keys: false
@@ -333,6 +367,9 @@ edits:
   - sources.erp.tables.customers.satellites.customer.columns: [city, name, since, shout]
     before: {settings.hashing.profile: datavault4dbt_2}
   - sources.erp.tables.customers.satellites.customer.columns: [city, name, since, shout]
+  - sources.erp.tables.customers.satellites.customer.all_except: [is_gone]
+  - sources.erp.tables.countries.columns.long: string
+    before: {sources.erp.tables.countries.on_bad_rows: fail, sources.erp.tables.countries.satellites.labels: {parent: country, all_except: []}}
   - sources.erp.tables.customers.satellites.customer.ignore_changes: [city]
   - sources.erp.tables.customers.satellites.customer.multi_active: true
   - sources.erp.tables.customers.satellites.customer.history: first
@@ -352,6 +389,8 @@ edits:
   # PITs
   - pits.order: {anchor: order}
   - pits.customer.description: New
+  - pits.customer.meta: {owner: sales}
+  - pits.customer.data_tests: [{not_null: {arguments: {column_name: record_source}}}]
   - pits.customer.group: core
   - pits.customer.config.alias: other
   - pits.customer.constraints.unique_keys: false
@@ -361,6 +400,8 @@ edits:
   - pits.customer.anchor: order
     before: {pits.customer.satellites: []}
   - pits.customer.every: week
+  - pits.customer.at: "06:00"
+  - pits.customer.mandatory: [customer]
   - pits.customer.start: 2026-01-02
   - pits.customer.end: 2026-01-03
   - pits.customer.keep: {month: 1}
@@ -371,6 +412,8 @@ edits:
   # Bridges
   - bridges.sales: {anchor: sale}
   - bridges.chain.description: New
+  - bridges.chain.meta: {owner: sales}
+  - bridges.chain.data_tests: [{not_null: {arguments: {column_name: record_source}}}]
   - bridges.chain.group: core
   - bridges.chain.config.alias: other
   - bridges.chain.constraints.unique_keys: false
@@ -381,6 +424,8 @@ edits:
     before: {bridges.chain: {anchor: customer, path: [sale]}}
   - bridges.chain.every: day
   - bridges.chain.start: 2026-01-02
+    before: {bridges.chain.every: day}
+  - bridges.chain.at: "06:00"
     before: {bridges.chain.every: day}
   - bridges.chain.end: 2026-01-03
     before: {bridges.chain.every: day}
@@ -398,6 +443,8 @@ edits:
   # Hierarchies
   - hierarchies.mentors: {link: reports, child: worker, parent: mentor}
   - hierarchies.staff.description: New
+  - hierarchies.staff.meta: {owner: sales}
+  - hierarchies.staff.data_tests: [{not_null: {arguments: {column_name: record_source}}}]
   - hierarchies.staff.group: core
   - hierarchies.staff.config.alias: other
   - hierarchies.staff.link: deputy
@@ -408,18 +455,24 @@ edits:
   # Composites. A satellite is loaded from this one.
   - composites.spare: {sql: select 1 as one}
   - composites.rated.description: New
+  - composites.rated.meta: {owner: sales}
+  - composites.rated.data_tests: [{not_null: {arguments: {column_name: record_source}}}]
   - composites.rated.group: core
   - composites.rated.config.tags: [new]
   - composites.rated.sql: select customer_no, 2 as rating, load_date from {{ ref('hub_customer') }} where record_source <> 'SYSTEM'
   - composites.rated.columns.customer_no: string
   - composites.rated.stage: cached
   - composites.rated.columns.rating.description: New
+  - composites.rated.columns.rating.meta: {owner: sales}
+  - composites.rated.columns.rating.data_tests: [not_null]
   - composites.rated.columns.rating.type: bigint
   - composites.rated.columns.rating.personal: true
 
   # Dimensions
   - dimensions.employee: {hub: employee}
   - dimensions.customer.description: New
+  - dimensions.customer.meta: {owner: sales}
+  - dimensions.customer.data_tests: [{not_null: {arguments: {column_name: record_source}}}]
   - dimensions.customer.group: core
   - dimensions.customer.config.tags: [new]
   - dimensions.customer.satellites: {customer: [name]}
@@ -427,7 +480,20 @@ edits:
   - dimensions.customer.pit: customer
   - dimensions.customer.stage: cached
   - dimensions.other.hub: employee
+  - dimensions.customer.constraints.unique_keys: false
+  - dimensions.customer.constraints.foreign_keys: false
+  - dimensions.customer.constraints.rely: true
+  - dimensions.staff.same_as: {link: reports, master: boss, duplicate: worker}
+    before: {dimensions.staff: {hub: employee}}
+  - dimensions.staff.same_as.link: deputy
+    before: {<<: [*folding, *deputy]}
+  - dimensions.staff.same_as.master: mentor
+    before: *folding
+  - dimensions.staff.same_as.duplicate: mentor
+    before: *folding
   - dimensions.customer.derived.one.description: New
+  - dimensions.customer.derived.one.meta: {owner: sales}
+  - dimensions.customer.derived.one.data_tests: [not_null]
   - dimensions.customer.derived.one.type: bigint
   - dimensions.customer.derived.one.personal: true
   - dimensions.customer.derived.one.sql: "2"
@@ -441,6 +507,8 @@ edits:
   # Facts
   - facts.spare: {link: reports}
   - facts.sale.description: New
+  - facts.sale.meta: {owner: sales}
+  - facts.sale.data_tests: [{not_null: {arguments: {column_name: record_source}}}]
   - facts.sale.group: core
   - facts.sale.config.tags: [new]
   - facts.sale.satellites: [customer]
@@ -451,18 +519,100 @@ edits:
   - facts.chain.bridge: chain
     facts.chain.link: null
   - facts.sale.derived.one.description: New
+  - facts.sale.derived.one.meta: {owner: sales}
+  - facts.sale.derived.one.data_tests: [not_null]
   - facts.sale.derived.one.type: bigint
   - facts.sale.derived.one.personal: true
   - facts.sale.derived.one.sql: "2"
+  - facts.sale.constraints.unique_keys: false
+  - facts.sale.constraints.foreign_keys: false
+  - facts.sale.constraints.rely: true
+
+  # The stars that a satellite is loaded from
+  - dimensions.buyer.history: all
+    before: &star
+      dimensions.buyer: {hub: customer, satellites: [customer], lookups: {land: {reference: country, by: city}}}
+      dimensions.past: {hub: customer, satellites: [customer], history: all}
+      dimensions.earlier: {hub: customer, satellites: [customer], history: all}
+      dimensions.staff: {hub: employee, lookups: {boss: {link: reports}}}
+      dimensions.day: {calendar: {start: 2026-01-01, end: 2026-01-31}}
+      facts.buyers:
+        hub: customer
+        satellites: [customer]
+        lookups: {land: {reference: country, by: city}}
+        dimensions: {past: {as_of: since}, day: {on: since}}
+      facts.staff: {link: reports, lookups: {top: {link: reports, via: boss, to: boss}}, dimensions: {staff: {via: boss}}}
+      facts.staffing: {hub: employee}
+      links.deputy: {hubs: [worker, boss], driving_key: worker}
+      references.region: {key: code, columns: [label]}
+      sources.erp.tables.countries.keys.region: code
+      sources.erp.tables.staff.links: [reports, deputy]
+      composites.rated.sql: >-
+        select * from {{ ref('dim_buyer') }}, {{ ref('dim_staff') }}, {{ ref('fact_buyers') }},
+        {{ ref('fact_staff') }}, {{ ref('fact_staffing') }}
+  - dimensions.past.track: [city]
+    before: *star
+  - dimensions.buyer.prefer: {city: [customer]}
+    before: *star
+  - dimensions.day.calendar: {start: 2025-01-01, end: 2025-12-31}
+    before: *star
+  - dimensions.day.calendar.start: 2026-01-02
+    before: *star
+  - dimensions.day.calendar.end: 2026-01-30
+    before: *star
+  - dimensions.buyer.lookups.origin: {reference: country, by: name}
+    before: *star
+  - dimensions.buyer.lookups.land.reference: region
+    before: *star
+  - dimensions.buyer.lookups.land.by: [name]
+    before: *star
+  - dimensions.buyer.lookups.land.columns: {text: label}
+    before: *star
+  - dimensions.staff.lookups.boss.link: deputy
+    before: *star
+  - dimensions.staff.lookups.boss.to: mentor
+    before: *star
+  - facts.staffing.hub: order
+    before: *star
+  - facts.buyers.lookups.origin: {reference: country, by: name}
+    before: *star
+  - facts.buyers.lookups.land.reference: region
+    before: *star
+  - facts.buyers.lookups.land.by: [name]
+    before: *star
+  - facts.buyers.lookups.land.columns: {text: label}
+    before: *star
+  - facts.staff.lookups.top.link: deputy
+    before: *star
+  - facts.staff.lookups.top.via: mentor
+    before: *star
+  - facts.staff.lookups.top.to: mentor
+    before: *star
+  - facts.buyers.dimensions.again: {dimension: day, on: since}
+    before: *star
+  - facts.buyers.dimensions.past.dimension: earlier
+    before: *star
+  - facts.buyers.dimensions.past.as_of: load_date
+    before: *star
+  - facts.buyers.dimensions.day.on: load_date
+    before: *star
+  - dimensions.staff.lookups.above.via: mentor
+    before: {<<: *star, dimensions.staff: {hub: employee, lookups: {boss: {link: reports}, mentor: {link: reports}, above: {link: deputy, via: boss}}}}
+  - facts.staff.dimensions.staff.via: mentor
+    before: {<<: *star, dimensions.staff: {hub: employee, history: all}, facts.staff: {link: reports, dimensions: {staff: {via: boss, as_of: load_date}}}}
 
   # Outputs
   - outputs.extra: {sql: select 1 as one}
   - outputs.report.description: New
+  - outputs.report.meta: {owner: sales}
+  - outputs.report.data_tests: [{not_null: {arguments: {column_name: record_source}}}]
   - outputs.report.group: core
   - outputs.report.config.tags: [new]
   - outputs.report.sql: select 2 as one, 3 as two
   - outputs.report.columns.two: int
   - outputs.report.stage: cached
   - outputs.report.columns.one.description: New
+  - outputs.report.columns.one.meta: {owner: sales}
+  - outputs.report.columns.one.data_tests: [not_null]
   - outputs.report.columns.one.type: bigint
   - outputs.report.columns.one.personal: true

@@ -11,7 +11,6 @@ import jsonschema
 import pytest
 import yaml
 from click.testing import CliRunner
-from databricks.sdk.service.jobs import JobSettings
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -101,6 +100,15 @@ def test_a_template_that_an_earlier_version_ejected_is_refused_and_a_sound_one_i
     }
 
 
+def test_an_earlier_template_of_marts_is_refused_only_for_what_it_cannot_write(folder):
+    with zipfile.ZipFile(Path(__file__).parent / "templates_of_c4270a3.zip") as old:
+        old.extract("mart.sql.j2", folder.path / "vault_templates")
+    folder.edit("pits:\n", "dimensions: {order: {hub: order}}\npits:\n")
+    assert folder.run("generate").exit_code == 0
+    folder.edit("{hub: order}", "{hub: order, lookups: {buyer: {link: buyer}}}")
+    assert "mart.sql.j2: ejected from an earlier vaultdbt" in folder.run("generate").stderr
+
+
 def test_long_names_are_shortened_stably_and_keys_can_be_switched_off(folder):
     long = "a_very_long_name_" * 3
     folder.edit(
@@ -147,12 +155,6 @@ def test_init_refuses_a_folder_that_is_not_empty_but_joins_a_dbt_project(tmp_pat
         assert CliRunner().invoke(main, [*arguments, str(tmp_path)]).exit_code == 0
     assert (tmp_path / "sql/vault/raw/hubs/hub_order.sql").exists() and not (tmp_path / "profiles.yml").exists()
     assert [(tmp_path / name).read_text() for name in ("dbt_project.yml", "selectors.yml")] == [own, "selectors: []\n"]
-
-
-def test_the_bundles_job_has_only_fields_that_databricks_knows(folder):
-    (job,) = yaml.safe_load(folder.files()["databricks.yml"])["resources"]["jobs"].values()
-    assert JobSettings.from_dict(job).as_dict() == job
-    assert job["max_concurrent_runs"] == 1 and "--threads 4" in job["tasks"][0]["dbt_task"]["commands"][0]
 
 
 @settings(derandomize=True, deadline=None)

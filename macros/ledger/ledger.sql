@@ -29,7 +29,8 @@
         reset_at      when the table was last repaired, or found to be other than the ledger knew it
         within_hubs, last_bound, survey_pause    see shortcuts/hub_bounds.sql
         born, writes                     see writes.sql
-        definition, inputs, first, last  of a PIT, bridge or hierarchy: see planner/snapshots.sql, and shortcuts/open_links.sql #}
+        definition, inputs, first, last  of a PIT, bridge or hierarchy: see planner/snapshots.sql, and shortcuts/open_links.sql
+        mart, inputs, keys               of a dimension or fact: see materializations/marts.sql #}
 
 {% macro vault_ledger_format() %}
     {{ return(2) }}
@@ -58,6 +59,7 @@
         {% endfor %}
         {% do cache.update(size=rows | length) %}
         {% do vault_refuse_other_targets(entries) if vault_is_building() %}
+        {% do vault_inherit_erasures(entries) if vault_is_building() %}
         {% do cache.setdefault('entries', entries) %}
     {% endif %}
     {{ return(cache.entries) }}

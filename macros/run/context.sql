@@ -16,6 +16,11 @@
     {{ return(flags.EMPTY or invocation_args_dict.get('sample')) }}
 {% endmacro %}
 
+{# Whether all that is worked out from other tables is to be written anew. #}
+{% macro vault_is_told_to_rebuild() %}
+    {{ return(flags.FULL_REFRESH or var('vault_reread', false) | string | lower == 'true') }}
+{% endmacro %}
+
 {# Other commands, such as compile and docs, must work on an empty warehouse. #}
 {% macro vault_is_building() %}
     {{ return(execute and flags.WHICH in ('run', 'build', 'retry')) }}
@@ -57,8 +62,10 @@
 {% endmacro %}
 
 {# Part of the model's transaction, where the engine has them. The `main` statement is also written to target/run. #}
-{% macro vault_execute(sql, name=none) %}
-    {% call statement(name) %}{{ sql }}{% endcall %}
+{% macro vault_execute(sql, name=none, fetch=false) %}
+    {% set sent = vault_with_retry(sql) if vault_on_databricks() else sql %}
+    {% call statement(name, fetch_result=fetch) %}{{ sent }}{% endcall %}
+    {% do write(sql) if name == 'main' and sent != sql %}
 {% endmacro %}
 
 {% macro vault_commit() %}

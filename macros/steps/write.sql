@@ -2,7 +2,7 @@
 
 {% macro default__vault_step_write(table, load) %}
     {% if table.definition %}
-        {% set conditions = [table.date ~ ' in (' ~ vault_instants(load.dropped) | join(', ') ~ ')'] if load.dropped else [] %}
+        {% set conditions = [vault_is_one_of(table.date, load.dropped)] if load.dropped else [] %}
         {% do conditions.append(table.date ~ ' >= ' ~ vault_instant(load.since)) if load.since is not none and table.date %}
         {# A plain overwrite is quicker, but a session's setting can limit it to the partitions that get rows. #}
         {% set all_rows = table.date ~ ' >= ' ~ vault_instant(load.since) if config.get('partition_by') and table.date and load.since is not none else 'true' %}
@@ -51,7 +51,7 @@
 
 {# Runs an insert, and returns its number of rows if the engine reports it. #}
 {% macro vault_count_inserted(insert) %}
-    {% call statement('main', fetch_result=true) %}{{ insert }}{% endcall %}
+    {% do vault_execute(insert, 'main', fetch=true) %}
     {% set result = load_result('main') %}
     {% for name in (result.table.column_names if result.table and result.table.rows | length == 1 else []) if name in ('num_inserted_rows', 'Count') %}
         {{ return(result.table.rows[0][name] | int) }}

@@ -10,6 +10,7 @@ Layer = Literal["stage", "raw", "business", "mart"]
 ViewKind = Literal["current", "history"]
 Caching = Literal["virtual", "cached"]
 BadRows = Literal["fail", "quarantine"]
+Exemption = list[str] | bool  # the principals that see all, or true for whoever loads
 
 
 @dataclass
@@ -24,6 +25,7 @@ class Naming:
     pit: str = key("PIT table.", "pit_{name}")
     bridge: str = key("Bridge table.", "bridge_{name}")
     hierarchy: str = key("Flattened hierarchy.", "hier_{name}")
+    same_as: str = key("The masters of a same-as link's duplicates.", "same_as_{name}")
     dimension: str = key("Dimension.", "dim_{name}")
     fact: str = key("Fact.", "fact_{name}")
     current_view: str = key("Current view of a table.", "{model}_current")
@@ -34,6 +36,7 @@ class Naming:
     foreign_key: str = key("Foreign key constraint.", "fk_{model}_{name}")
     hash_key: str = key("Hash key of a hub or link, in its own table, its satellites and PITs.", "{name}_hk")
     role_key: str = key("Hash key of a hub, role or link in a link or bridge.", "{name}_hk")
+    surrogate_key: str = key("Key of a dimension with history or of a calendar, also in facts.", "{name}_sk")
     pit_key: str = key("A PIT's pointer to a satellite's key.", "{model}_hk")
     load_date: str = key("Audit column.", "load_date")
     record_source: str = key("Audit column.", "record_source")
@@ -116,4 +119,6 @@ class Settings:
     result_views: bool = key("Put a view with a stable name over each vault table.", False)
     config: dict[Layer, dict[str, Any]] = key("dbt config for every model of a layer.", dict)
     personal_data: PersonalData = key("How personal columns are protected.", PersonalData)
+    loader_is_exempt: Exemption = key("The same as on a source, for what others put on the vault's tables.", False)
+    job_trigger: list[str] | bool = key("Start the job when a source table changes, or one of these.", False)
     integration_keys: IntegrationKeys = key("Defaults for `vaultdbt import`.", IntegrationKeys)

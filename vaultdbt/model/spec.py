@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any, Literal
 
 from vaultdbt.model.decode import key
-from vaultdbt.model.settings import BadRows, Caching, Constraints, Settings, ViewKind
+from vaultdbt.model.settings import BadRows, Caching, Constraints, Exemption, Settings, ViewKind
 
 # A list of names, or a mapping from each name to something more: its type, its hub or its source column.
 Names = list[str] | dict[str, str]
@@ -17,10 +17,18 @@ OnCorrection = Literal["replace", "keep", "fail"]
 @dataclass
 class Described:
     description: str = key("Reaches the dbt docs and table comments.", "")
+    meta: dict[str, Any] = key("dbt meta, passed through.", dict)
 
 
 @dataclass
-class Built(Described):
+class Tested(Described):
+    """A table or a column."""
+
+    data_tests: list[str | dict[str, Any]] = key("dbt data tests, passed through.", list)
+
+
+@dataclass
+class Built(Tested):
     """Something that becomes a dbt model."""
 
     group: str = key("Fills `{group}` in name patterns.", "")
@@ -28,10 +36,16 @@ class Built(Described):
 
 
 @dataclass
-class Stored(Built):
-    """Something that becomes a table with keys."""
+class Constrained(Built):
+    """Something that has keys."""
 
     constraints: Constraints = key("Overrides the project's constraint settings.", Constraints)
+
+
+@dataclass
+class Stored(Constrained):
+    """Something that becomes a table, which is kept from run to run."""
+
     renamed_from: str | None = key("The table's former full name. It is renamed in place.")
 
 
@@ -98,7 +112,7 @@ class Link(Stored):
 
 
 @dataclass
-class Column(Described):
+class Column(Tested):
     type: str = key("a Databricks type.", "", required=True)
     personal: bool = key("Holds personal data.", False)
 
@@ -112,6 +126,7 @@ class Derived(Column):
 class Satellite(Stored):
     parent: str = key("its hub, role, link or reference.", "", required=True)
     columns: Names = key("Source columns, or name: source column.", list)
+    all_except: list[str] | None = key("Take all of the table's columns but these, its parent's key and load details.")
     ignore_changes: list[str] = key("Columns that are stored but make no new version.", list)
     hashdiff: str | None = key("The name of its hashdiff column.")
     hashed: list[str] = key("The source columns of its hashdiff in order, if they are not the stored ones.", list)
@@ -146,6 +161,19 @@ class Deduplication:
 
 
 @dataclass
+class Age:
+    count: int = key("how many periods.", 0, required=True)
+    period: Literal["minute", "hour", "day"] = key("minute, hour or day.", "day", required=True)
+
+
+@dataclass
+class Freshness:
+    warn_after: Age | None = key("`dbt source freshness` warns if the newest load date is older.")
+    error_after: Age | None = key("It fails if the newest load date is older.")
+    filter: str | None = key("SQL condition: only these rows count.")
+
+
+@dataclass
 class Table(Built):
     columns: dict[str, str | Column] = key("its columns, as name: type.", dict, required=True)
     derived: dict[str, Derived] = key("Computed or constant columns.", dict)
@@ -171,6 +199,8 @@ class Table(Built):
     ref: str | None = key("Read this dbt model or seed.")
     sql: str | None = key("Read this query, which may call ref() and source().")
     file: str | None = key("On DuckDB, read this CSV or Parquet file (or glob), relative to the project.")
+    freshness: Freshness | None = key("Overrides the source's; null turns it off.", keeps_blank=True)
+    loader_is_exempt: Exemption | None = key("Overrides the source's.")
     retired: bool = key("Stop reading it, and keep what it loaded.", False)
 
 
@@ -181,12 +211,17 @@ class Source(Described):
     schema: str | None = key("Default: the source's name.")
     layer: Literal["raw", "business"] = key("The vault that its tables feed.", "raw")
     key_prefix: str | None = key("First key part of prefixed hubs. Default: the source's name.")
+    freshness: Freshness | None = key("How old the newest `loaded_at` of each table may be.")
+    loader_is_exempt: Exemption = key(
+        "Its masks and row filters hide nothing from whoever loads, or from these.", False
+    )
 
 
 @dataclass
 class Snapshots(Stored):
     anchor: str = key("the hub or link that it starts from.", "", required=True)
     every: Literal["hour", "day", "week", "month", "change"] | None = key("How often a snapshot falls.")
+    at: str | None = key("The time of day of each snapshot, in UTC, such as 06:30. Default: midnight.")
     start: datetime | None = key("The first snapshot is at or after this. Default: the first load.")
     end: datetime | None = key("The last snapshot is at or before this. Default: the coming boundary.")
     keep: Literal["all"] | dict[Period, int | Literal["all"]] | None = key(
@@ -198,6 +233,7 @@ class Snapshots(Stored):
 @dataclass
 class Pit(Snapshots):
     satellites: list[str] = key("Default: all of the anchor's that keep history.", list)
+    mandatory: list[str] = key("A key has rows only once each of these satellites has a version of it.", list)
     pointers: dict[str, list[str]] = key("Satellite: the names of the columns for its key and its load date.", dict)
 
 
@@ -230,22 +266,61 @@ class Query(Built):
 
 
 @dataclass
-class Mart(Built):
+class Lookup:
+    reference: str | None = key("The reference whose columns it adds.")
+    by: list[str] = key("The mart's columns that hold the reference's key. Default: those named like the key.", list)
+    link: str | None = key("A link with a driving key, whose open partner's columns it adds.")
+    via: str | None = key("The mart's hub or role from which the link is followed, if several fit.")
+    to: str | None = key("The link's hub or role that is the partner, if it has several others.")
+    columns: Names = key("The columns to add, or name: column. Default: all.", list)
+
+
+@dataclass
+class SameAs:
+    link: str = key("a link from the hub to itself.", "", required=True)
+    master: str = key("the link's role that stays.", "", required=True)
+    duplicate: str = key("the link's role that is folded into it.", "", required=True)
+
+
+@dataclass
+class Days:
+    start: datetime | None = key("its first day.", required=True)
+    end: datetime | None = key("its last day.", required=True)
+
+
+@dataclass
+class FactDimension:
+    dimension: str | None = key("The dimension. Default: this entry's name.")
+    via: str | None = key("The fact's hub or role that leads to it, if several fit. Default: this entry's name.")
+    as_of: str | None = key("For a dimension with history: the fact's column that says which version it meets.")
+    on: str | None = key("For a calendar: the fact's column that holds the day.")
+
+
+@dataclass
+class Mart(Constrained):
     satellites: list[str] | dict[str, Names] = key("Satellites, or satellite: the columns to take.", list)
     derived: dict[str, Derived] = key("Columns computed from the others.", dict)
-    pit: str | None = key("Gives it history: a row for each snapshot of this PIT.")
-    stage: Caching = key("A view, or a table that each run rebuilds.", "virtual")
+    lookups: dict[str, Lookup] = key("Columns of references and of linked hubs, by the prefix that they get.", dict)
+    pit: str | None = key("Shows what was known over time: a row for each snapshot of this PIT.")
+    stage: Caching = key("A view, or a table that is rebuilt when its inputs have changed.", "virtual")
 
 
 @dataclass
 class Dimension(Mart):
-    hub: str = key("the hub that it describes.", "", required=True)
+    hub: str | None = key("The hub that it describes.")
+    calendar: Days | None = key("Makes it a dimension of days, without a hub.")
+    history: Literal["latest", "all"] = key("A row for each key, or for each change (type 2).", "latest")
+    track: list[str] = key("The columns and lookups whose change makes a row. Default: all.", list)
+    same_as: SameAs | None = key("Folds duplicates into their master.")
+    prefer: dict[str, list[str]] = key("column: satellites, of which the first that has a value gives it.", dict)
 
 
 @dataclass
 class Fact(Mart):
     link: str | None = key("The link that gives its rows.")
     bridge: str | None = key("The bridge that gives its rows.")
+    hub: str | None = key("The hub that gives its rows.")
+    dimensions: list[str] | dict[str, FactDimension] = key("The dimensions that it meets.", list)
 
 
 @dataclass

@@ -16,6 +16,7 @@ from vaultdbt.resolve.names import (
     slug,
     take_column_name,
 )
+from vaultdbt.resolve.properties import checked_meta, table_freshness
 from vaultdbt.resolve.tables import Column, ErrorTable, HashKey, Input, KeyPart, KeyPrefix, Origin, Stage
 
 _CHANGE_COLUMNS = {"_change_type": "string", "_commit_version": "bigint", "_commit_timestamp": "timestamp"}
@@ -65,6 +66,15 @@ class StageBuilder:
             known = (column.source_name for column in self.inputs.values())
             self.problems.unknown(name, f"{asked_by} of {self.feed_name} names unknown column", known)
         return found
+
+    def delivery_columns(self) -> set[str]:
+        """The stage columns that say when, whence and in which order a row came."""
+        table = self.table
+        settings = (table.loaded_at, table.snapshot_by, table.sequence_by, table.deduplicate_by)
+        names = [given.column if isinstance(given, spec.Deduplication) else given for given in settings]
+        names += [table.record_source.column] if isinstance(table.record_source, spec.RecordSource) else []
+        names += _CHANGE_COLUMNS if table.delivery == "change_feed" else []
+        return {found.name for name in names if (found := self.inputs.get((name or "").lower()))}
 
     def origin_of(self, column: Input) -> str:
         return f"{self.feed_name}.{column.source_name}"
@@ -207,6 +217,9 @@ class StageBuilder:
             ref=table.ref,
             sql=table.sql,
             file=table.file,
+            meta=checked_meta(source.meta, source, self.problems) | table.meta,
+            freshness=table_freshness(source, self.table_name, self.problems),
+            loader_is_exempt=source.loader_is_exempt if table.loader_is_exempt is None else table.loader_is_exempt,
         )
 
     def _columns(self, date_column: str | None, quarantines: bool, cached: bool) -> list[Column]:
