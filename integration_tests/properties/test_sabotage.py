@@ -43,7 +43,8 @@ def sabotaged(new_project):
     replacements = "".join(
         f".replace({old!r}, {new!r} if model.name == {name!r} else {old!r})" for name, old, new, _ in SABOTAGE.values()
     )
-    path.write_text(path.read_text().replace("{{ sql }}", "{{ sql" + replacements + " }}"))
+    assert "{{ sent }}" in path.read_text()
+    path.write_text(path.read_text().replace("{{ sent }}", "{{ sent" + replacements + " }}"))
     runs = arrivals_of(120, lambda event: [run for run in shuffled(event) if run < 3])
     for run in sorted(runs):
         deliver(project, runs[run], arrived)
