@@ -137,11 +137,11 @@ def batches_of(planner, edits):
     return batches
 
 
-def stored(project):
-    """The rows of each table in any of the project's schemas, with their columns' names."""
+def stored(project, passing):
+    """The rows of each table in any of the project's schemas, with their columns' names. It adds to `passing`."""
     tables = load_vault(project.folder).tables.values()
-    # These hold no history: the bookkeeping, and what each run writes anew.
-    passing = {table.name for table in tables if table.materialized == "vault_rebuilt"}
+    # These hold no history: the bookkeeping, and cached marts, also under the names of earlier edits.
+    passing |= {table.name for table in tables if table.materialized == "vault_rebuilt"}
     found = project.sql(
         "select table_schema, table_name from information_schema.tables where table_type = 'BASE TABLE'"
         f" and starts_with(table_schema, '{project.schema}') and not starts_with(table_name, 'vault_')"
@@ -164,7 +164,7 @@ def provided(project, model):
 
 @pytest.mark.engines("duckdb")
 def test_an_edit_that_plan_does_not_report_changes_no_stored_row(planner_of, new_project):
-    unreported = {}
+    unreported, passing = {}, set()
     for edit in EDITS:
         if not planner_of(edit).reports(edit.values):
             unreported.setdefault(planner_of(edit), []).append(edit)
@@ -172,7 +172,7 @@ def test_an_edit_that_plan_does_not_report_changes_no_stored_row(planner_of, new
         loaded = new_project()
         base = provided(loaded, planner.base)
         loaded.dbt("run")
-        before = stored(loaded)
+        before = stored(loaded, passing)
         assert all(before.values()), "an empty table proves nothing"
         for batch in batches_of(planner, edits):
             # A re-read trusts stored hashes, so an edit that changes only new ones shows only in an empty warehouse.
@@ -181,7 +181,7 @@ def test_an_edit_that_plan_does_not_report_changes_no_stored_row(planner_of, new
             for load, (project, model) in starts.items():
                 write(project.folder, edited(model, *batch))
                 project.cli("generate", str(project.folder))
-                run, after = project.dbt("run", may_fail=True, vault_reread=True), stored(project)
+                run, after = project.dbt("run", may_fail=True, vault_reread=True), stored(project, passing)
                 changed = sorted(name for name in before | after if before.get(name) != after.get(name))
                 suspects = "\n".join(["plan reports none of these edits:", *map(str, batch)])
                 assert run.succeeded, f"{load} fails: {run.errors}\n{suspects}"

@@ -50,8 +50,8 @@ def states(project):
 
 
 def writes(project):
-    """Any load of a table adds a note here, also one that finds no new row."""
-    return {name: state["writes"] for name, state in states(project).items() if "writes" in state}
+    """Any load of a table from its sources adds a note here, also one that finds no new row."""
+    return {name: state["writes"] for name, state in states(project).items() if "writes" in state and "feeds" in state}
 
 
 @pytest.mark.engines("duckdb")
