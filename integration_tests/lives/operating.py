@@ -158,15 +158,15 @@ class OperatedLife(Life):
     def follow(self, model, message, variables):
         # Other columns, other hashes or a lost ledger make a table forget the single rows that its source has lost.
         has_forgotten = any(self.counts[name] for name in ("edit", "rehash", "lose ledger"))
-        source = self.sources[self.feed_of(model)]
-        if backfill := re.search(r'vaultdbt backfill feed.(\w+) --from "2026-01-(\d+)', message):
+        source = self.sources.get(self.feed_of(model))
+        if self.is_unsure and "vault_rehash" in message:
+            self.project.cli("rehash", str(self.project.folder))
+        elif backfill := re.search(r'vaultdbt backfill feed.(\w+) --from "2026-01-(\d+)', message):
             self.restore_sources()
             self.mark_backfill(backfill[1], int(backfill[2]))
             self.counts["asked"] += 1
         elif self.is_unsure and "may have been purged" in message and source.shown != source.once_read():
             self.restore_sources(source.name)
-        elif self.is_unsure and "vault_rehash" in message:
-            self.project.cli("rehash", str(self.project.folder))
         elif has_forgotten and "Restore them" in message and source.shown == source.once_read():
             variables["vault_accept_gaps"] = True
         elif (self.is_unsure or has_forgotten) and "vault_reread" in message:
