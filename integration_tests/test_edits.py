@@ -71,6 +71,8 @@ def test_an_edited_delete_condition_rewrites_nothing(project):
     model, people = start(project, [("A", 1, "Ann", "x"), ("A", 2, "Ann", "gone")], deleted_when="city = 'gone'")
     people["deleted_when"] = "city = 'x'"
     project.define(model)
+    project.dbt("run", "--select", "stg_erp_people")
+    assert project.engine.name != "duckdb" or audit(project) == {}
     load(project, [("B", 3, "Bob", "x")], vault_reread=True)
     assert stored(project, "is_deleted") == [("A", 1, False), ("A", 2, True), ("B", 3, True)]
     assert project.engine.name != "duckdb" or audit(project) == {}

@@ -2,7 +2,10 @@
 {% macro vault_audit(as_json=false) %}
     {% set findings = [] %}
     {% for name, table in vault_tables().items() if table.key %}
-        {% for check in vault_table_checks(table) %}
+        {# An edit counts from the next delivery, also if no load has noted it yet. #}
+        {% set state = vault_copied(dict({'feeds': {}}, **vault_state(name))) %}
+        {% do vault_note_columns(table, {}, state, vault_now()) %}
+        {% for check in vault_table_checks(dict(table, state=state)) %}
             {% set count = vault_count(check.rows) %}
             {% do findings.append({'table': name, 'feed': check.feed, 'finding': check.finding, 'count': count, 'fails': check.fails}) if count %}
         {% endfor %}
@@ -35,14 +38,14 @@
                 ~ ' order by _vault_rank ' ~ mapping.rank.order ~ ' nulls last) = 1' if mapping.rank else ''
             ) %}
             {# If a winner has left the source, another row would pass for it. #}
-            {% set lost = vault_known_slices(stage, vault_progress(table.name, stage.feed)) | selectattr('lost') | list %}
+            {% set lost = vault_known_slices(stage, table.state.feeds[stage.feed]) | selectattr('lost') | list %}
             {% set ranges = vault_ranges(lost, lost | map(attribute='id') | list) %}
             {% set rows = 'select * from (' ~ rows ~ ') as ranked where not ' ~ vault_within('_vault_date', ranges) if mapping.rank and ranges else rows %}
             {# Before these edits, other rows were deletes or winners. #}
             {% set edited = [] %}
-            {% for name, dates in vault_progress(table.name, stage.feed).get('edited', {}).items() if not (name.startswith('column ') or 'record_source' in name) %}{% do edited.extend(dates) %}{% endfor %}
+            {% for name, dates in table.state.feeds[stage.feed].get('edited', {}).items() if not (name.startswith('column ') or 'record_source' in name) %}{% do edited.extend(dates) %}{% endfor %}
             {% set rows = 'select * from (' ~ rows ~ ') as unedited where not ' ~ vault_within('_vault_date', edited) if edited else rows %}
-            {% set is_last_cut = ranges and ranges[-1][1] >= vault_latest(vault_known_slices(stage, vault_progress(table.name, stage.feed)) | selectattr('rows') | map(attribute='to')) %}
+            {% set is_last_cut = ranges and ranges[-1][1] >= vault_latest(vault_known_slices(stage, table.state.feeds[stage.feed]) | selectattr('rows') | map(attribute='to')) %}
             {% set keys = '(select distinct ' ~ key ~ ' from (' ~ rows ~ ') as source where not _is_deleted)' %}
             {% do checks.append(vault_check('missing keys', vault_orphans(keys, table.key, relation, table.key), stage.feed)) %}
             {% if table.history not in ('first', 'deliveries') and (table.history or table.compared) %}
@@ -62,8 +65,8 @@
 {# Source rows that the version which held at their load date does not agree with. #}
 {% macro vault_differences(table, mapping, rows) %}
     {% set load_date, key, stage = table.load_date, vault_names(table.key), vault_meta(mapping.stage) %}
-    {% set since = dict(vault_progress(table.name, stage.feed).get('since', {}), **vault_state(table.name).get('compared_since', {})) %}
-    {% for name, ranges in vault_progress(table.name, stage.feed).get('edited', {}).items() if name.startswith('column ') %}
+    {% set since = dict(table.state.feeds[stage.feed].get('since', {}), **table.state.get('compared_since', {})) %}
+    {% for name, ranges in table.state.feeds[stage.feed].get('edited', {}).items() if name.startswith('column ') %}
         {% do since.update({name[7:]: since.get(name[7:], []) + ranges}) %}
     {% endfor %}
     {% set own_sequence = 'coalesce(source._vault_sequence, ' ~ vault_sentinel(table.types[table.load_sequence]) ~ ')' if table.is_sequenced else '0' %}
