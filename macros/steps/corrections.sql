@@ -81,7 +81,6 @@
     {% if load.late and (load.doubts or not table.deduplicates) %}
         {% set moment, same_row = vault_at_moment(table), vault_at_moment(table, table.key | list + [table.hashdiff]) %}
         {% set counts = ('not _is_tentative' if table.has_tentative_deletes else 'true') ~ (' and not _is_bad' if '_is_bad' in table.working else '') %}
-        {% set feeds = '[' ~ table.feeds | list | join(', ') ~ ']' %}
 sides as (
     select *, {{ counts }} and bool_and(_is_stored) {{ same_row }} as _is_only_stored, {{ counts }} and not bool_or(_is_stored) {{ same_row }} as _is_only_delivered
     from {{ rows }}
@@ -91,10 +90,15 @@ accounted as (
         select *, _is_only_delivered and bool_or(_is_only_stored) {{ moment }} as _is_unaccounted from sides
     ) as marked
     where {{ vault_assert('_is_unaccounted', vault_key_message(
-        table, 'has different rows for the load date {} in the source and in the vault. To let the source replace what is stored, run once with --vars "{vault_accept_corrections: '
-        ~ feeds ~ ', vault_reread: ' ~ feeds ~ '}". Otherwise mend the source' ~ (', or say which counts with sequence_by.' if table.feeds | length > 1 else '.'),
+        table, 'has different rows for the load date {} in the source and in the vault. ' ~ vault_source_wins_advice(table)
+        ~ ' Otherwise mend the source' ~ (', or say which counts with sequence_by.' if table.feeds | length > 1 else '.'),
         '_vault_key', [table.load_date]
     )) }}
 )
     {% endif %}
+{% endmacro %}
+
+{% macro vault_source_wins_advice(table) %}
+    {% set feeds = '[' ~ table.feeds | list | join(', ') ~ ']' %}
+    {{ return('To let the source replace what is stored, run once with --vars "{vault_accept_corrections: ' ~ feeds ~ ', vault_reread: ' ~ feeds ~ '}".') }}
 {% endmacro %}

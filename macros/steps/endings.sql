@@ -36,7 +36,7 @@ handovers as (
     {{ vault_with_tombstones(table, load, 'partners', '_vault_previous <> ' ~ key, {table.key[0]: '_vault_previous'}) }}
     and {{ vault_assert('_is_simultaneous and _vault_previous <> ' ~ key, vault_message(
         table.name ~ ': one driving key has different rows for the load date {}: the relationships ({}) and ({}). '
-        ~ 'Say which counts with sequence_by or deduplicate_by, drop the driving_key if both hold, or set on_bad_rows: quarantine.',
+        ~ 'Say which counts with sequence_by or deduplicate_by, drop the driving_key if both hold, or set on_bad_rows: quarantine.' ~ (' ' ~ vault_source_wins_advice(table) if load.late else ''),
         [table.load_date, '_vault_rival', '_vault_name']
     )) }}
 )
