@@ -77,6 +77,11 @@ class OperatedLife(Life):
                 dates = ("--from", str(day(number).date()), "--until", str(day(number).date()))
                 while (refused := self.command("rewind", f"feed.{name}", *dates, may_fail=True)).exit_code:
                     assert self.counts["asked"] + self.counts["restored"] < 99, refused.output
+                    if "--record-source" in refused.output:  # a lost ledger has taken the former ones with it
+                        assert self.counts["lose ledger"] and "--record-source" not in dates, refused.output
+                        for text in (f"feed.{name}", *(f"{name} {n + 1}" for n in range(self.counts["edit"]))):
+                            dates += ("--record-source", text)
+                        continue
                     if "Restore them" in refused.output and source.shown == source.once_read():
                         dates += ("--vars", "{vault_accept_gaps: true}")
                     self.follow(name, refused.output, {})
