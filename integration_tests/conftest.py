@@ -1,34 +1,21 @@
 """Tests that take `engine` or `project` run on DuckDB, and on the engines that --engine names instead."""
 
-import gc
 import os
 from contextlib import nullcontext
-from functools import cache
 from pathlib import Path
-from unittest import mock
 
-import parsedatetime
 import pytest
-from dbt_common.behavior_flags import BehaviorFlagRendered
-from dbt_common.tests import enable_test_caching
 
 from integration_tests.harness.engines import DuckDb, Spark, Workspace
 from integration_tests.harness.project import Project
+from integration_tests.harness.quick_dbt import quick_dbt
 
 OUTSIDE_DATA = Path(__file__).parents[2] / "shared" / "data"
 
 
 @pytest.fixture(scope="session", autouse=True)
-def quick_dbt():
-    """Spares each dbt run from parsing the same macros again, reading the call stack to label its flags, building a
-    date parser for each result, and collecting garbage all the time."""
-    enable_test_caching()
-    gc.freeze()
-    gc.set_threshold(100_000)
-    with (
-        mock.patch.object(BehaviorFlagRendered, "_default_source", return_value="dbt"),
-        mock.patch.object(parsedatetime, "Constants", cache(parsedatetime.Constants)),
-    ):
+def quick_runs():
+    with quick_dbt():
         yield
 
 

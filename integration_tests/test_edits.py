@@ -159,6 +159,35 @@ def test_an_undeclared_column_is_watched_whatever_is_made_of_it(project, stage):
     assert stored(project)[:2] == [("A", 1, "ANNA"), ("B", 1, "BOB" if stage == "cached" else "Bob")]
 
 
+def test_an_undeclared_column_is_watched_under_sql_that_can_change_by_itself(project):
+    model, people = start(project, [])
+    del people["columns"]["name"]
+    people["derived"]["shown"]["sql"] = "{{ 'name' }} || '{{ var('mark', '!') }}'"
+    project.define(model)
+    load(project, [("A", 1, "Ann"), ("B", 1, "Bob")])
+    project.sql("update $people set name = 'Anna' where code = 'A'")
+    project.sql("alter table $people add column mark string")
+    project.dbt("run", mark="?")
+    assert stored(project)[0] == ("A", 1, "Anna?")
+    assert project.sql("select count(*) from $vault_withdrawn_rows") == [(1,)]
+
+
+def test_an_edited_link_payload_counts_from_the_next_delivery(project):
+    model = read_yaml(MODEL) | {"links": {"visit": {"hubs": ["customer", "city"]}}}
+    model["hubs"]["city"] = {"key": "city"}
+    people = model["sources"]["erp"]["tables"]["people"]
+    people.update(keys={"customer": "code", "city": "city"}, links={"visit": {"payload": ["shown"]}}, satellites={})
+    project.define(model)
+    load(project, [("A", 1, "Ann", "Bern")])
+    people["derived"]["shown"]["sql"] = "upper(name)"
+    project.define(model)
+    load(project, [("B", 1, "Bob", "Bern")])
+    payloads = "select shown from $link_visit where day(load_date) = 1 and year(load_date) = 2026 order by 1"
+    assert project.sql(payloads) == [("Ann",), ("BOB",)]
+    command(project, "backfill", "erp.people", "--yes")
+    assert project.sql(payloads) == [("ANN",), ("BOB",)]
+
+
 @pytest.mark.parametrize("stage", ["virtual", "cached"])
 def test_a_snapshot_that_is_sent_again_loses_its_keys_though_no_record_of_rows_shows_it(project, stage):
     rows = [("A", 1, "Ann"), ("B", 1, "Bob"), ("A", 2, "Ann"), ("B", 2, "Bob")]

@@ -2,11 +2,9 @@
 
 import re
 
-import pytest
-
 from integration_tests.harness.project import day, read_yaml
+from integration_tests.test_operations import only_duckdb
 
-pytestmark = pytest.mark.engines("duckdb")
 MODEL = """
 hubs: {person: {key: code}, order: {key: number}}
 links: {buyer: {hubs: [order, person]}, paid: {hubs: [order, person]}}
@@ -65,6 +63,7 @@ def command(project, *arguments):
     return project.cli(*arguments, "--yes", "--project-dir", str(project.folder)).output
 
 
+@only_duckdb
 def test_it_reaches_every_table_and_lists_what_it_does_not(project):
     loaded(project, read_yaml(MODEL))
     others = planted(project, "bob")
@@ -80,6 +79,7 @@ def test_it_reaches_every_table_and_lists_what_it_does_not(project):
     assert project.sql("select sum(size) from $sat_person") == [(4,)]
 
 
+@only_duckdb
 def test_it_reaches_what_was_rewound_renamed_removed_retired_and_rehashed(project):
     model = read_yaml(MODEL)
     model["hubs"]["person"]["erase_follows"] = ["buyer"]
@@ -105,3 +105,17 @@ def test_it_reaches_what_was_rewound_renamed_removed_retired_and_rehashed(projec
     command(project, "erase", "person", "0010")
     assert not planted(project, "ann")
     assert planted(project, "bob") == others
+
+
+def test_it_follows_to_orders_that_come_later(project):
+    model = read_yaml(MODEL)
+    model["hubs"]["person"]["erase_follows"] = ["buyer"]
+    tables = model["sources"]["erp"]["tables"]
+    del tables["people"], tables["orders"]["links"]["paid"], model["links"]["paid"], model["dimensions"]
+    project.define(model)
+    project.deliver("orders", [["1", day(1), "A", "ann_street"], ["3", day(1), None, "ann_street"]])
+    project.dbt("run")
+    command(project, "erase", "person", "A")
+    project.deliver("orders", [[n, day(2), who[0], f"{who}_street"] for n, who in ("2a", "3a", "4b")])
+    project.dbt("run")
+    assert project.sql("select street from $sat_order where street like '%street'") == [("b_street",)]

@@ -57,14 +57,28 @@ def test_it_stops_where_a_lost_row_repeated_an_undone_one(project):
 
 @only_duckdb
 def test_later_days_that_the_source_has_lost_stay(new_project):
-    for stage in ("virtual", "cached"):
+    derived = {"shown": {"sql": "name", "type": "string"}, "dated": {"sql": "loaded", "type": "timestamp"}}
+    for options in ({}, {"stage": "cached"}, {"stage": "cached", "derived": derived, "loaded_at": "dated"}):
         project = new_project()
-        start(project, [("A", 1, "Ann"), ("A", 2, "Bad"), ("A", 3, "Ann"), ("B", 3, "Bob")], stage=stage)
+        start(project, [("A", 1, "Ann"), ("A", 2, "Bad"), ("A", 3, "Ann"), ("B", 3, "Bob")], **options)
         project.sql("delete from $people where day(loaded) > 1")
         assert "--until" in rewind(project, may_fail=True)
         rewind(project, "--until", "2026-01-02")
         project.dbt("run")
         assert stored(project) == [("A", 1, "Ann"), ("B", 3, "Bob")]
+
+
+@only_duckdb
+def test_it_stops_where_a_lost_row_repeated_an_undone_key(project):
+    model, _ = start(project, [("A", 2, "Ann")])
+    with_second_feed(project, model, satellites={})
+    project.deliver("others", [["A", day(3)]])
+    project.dbt("run")
+    project.sql("delete from $others")
+    assert "Restore them" in rewind(project, may_fail=True)
+    project.deliver("others", [["A", day(3)]])
+    rewind(project)
+    assert project.sql("select day(load_date) from $hub_customer where code = 'A'") == [(3,)]
 
 
 @only_duckdb

@@ -10,12 +10,21 @@
     {% endfor %}
     {% for column in stage.get('summed', []) | list + (vault_formerly_summed(stage.feed) if origin.found and vault_is_building() else []) %}
         {% set name = column[2] if column | length > 2 else column[0] %}
-        {% if vault_needs_copy(stage, column) and (column in stage.summed or name | lower in origin.found) %}
+        {% if column[0] == '_vault_words' %}
+            {% do copies.update({vault_copy_name(column): vault_hash_of_named_columns(name.split(' '), origin.found)}) %}
+        {% elif vault_needs_copy(stage, column) and (column in stage.summed or name | lower in origin.found) %}
             {% do copies.update({vault_copy_name(column): vault_sql('short_hash', 'cast(' ~ vault_name(name) ~ ' as string)') if column[1] == 'any' else vault_cast(name, column[1])}) %}
         {% endif %}
     {% endfor %}
     {% for name, value in copies.items() %}{% do items.append(',\n' ~ ' ' * indent ~ (value ~ ' as ' if with_values else '') ~ name) %}{% endfor %}
     {{ return(items | join) }}
+{% endmacro %}
+
+{# A NULL counts as no column, so one that the source adds later changes no hash. #}
+{% macro vault_hash_of_named_columns(words, found) %}
+    {% set values = [] %}
+    {% for word in words if word in found %}{% do values.append(vault_text(word ~ '=') ~ ' || cast(' ~ vault_quote(word) ~ ' as string)') %}{% endfor %}
+    {{ return(vault_sql('short_hash', "concat_ws('|', " ~ (values | join(', ') or "''") ~ ')')) }}
 {% endmacro %}
 
 {# `column` is one of those in a checksum: see vaultdbt/render/source_changes.py. #}

@@ -73,7 +73,9 @@ class OperatedLife(Life):
         self.restore_sources("plain", "queried")
         self.run()
         for name, source in self.sources.items():
-            if name != "upserted":
+            if name == "upserted":
+                self.rewind_upserts(number)
+            else:
                 dates = ("--from", str(day(number).date()), "--until", str(day(number).date()))
                 while (refused := self.command("rewind", f"feed.{name}", *dates, may_fail=True)).exit_code:
                     assert self.counts["asked"] + self.counts["restored"] < 99, refused.output
@@ -93,6 +95,18 @@ class OperatedLife(Life):
                     *source.read
                 }
                 self.write()
+
+    def rewind_upserts(self, number):
+        """Without --until. It may refuse, but must not take versions of later days that the source has overwritten."""
+        source = self.sources["upserted"]
+        later = self.project.sql(
+            "select code, day(s.load_date) from $sat_upserted s join $hub_thing using (thing_hk)"
+            f" where not is_deleted and s.load_date > timestamp '{day(number)}'"
+        )
+        if not self.command("rewind", "feed.upserted", "--from", str(day(number).date()), may_fail=True).exit_code:
+            assert {*later} <= source.shown.keys()
+            source.read = {moment: rows for moment, rows in source.read.items() if moment[1] < number}
+            self.seen["upserted"] = {moment for moment in self.seen["upserted"] if moment[1] < number}
 
     def erase(self, number):
         keys = [key for key in (f"K{number}", f"K{10 + number}") if all(key in dict(s) for s in self.seen.values())]
@@ -161,8 +175,8 @@ class OperatedLife(Life):
         self.overruled, self.is_unsure = {}, False
 
     def follow(self, model, message, variables):
-        # Other columns, other hashes or a lost ledger make a table forget the single rows that its source has lost.
-        has_forgotten = any(self.counts[name] for name in ("edit", "rehash", "lose ledger"))
+        # Each of these can make a table forget the single rows that its source has lost.
+        has_forgotten = any(self.counts[name] for name in ("edit", "rehash", "lose ledger", "killed"))
         source = self.sources.get(self.feed_of(model))
         if self.is_unsure and "vault_rehash" in message:
             self.project.cli("rehash", str(self.project.folder))

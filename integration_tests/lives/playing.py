@@ -101,7 +101,7 @@ class Life:
         elif step.mishap == "killed":
             statements = count()
             with dying_when(lambda *_: next(statements) > 3 * step.number):
-                self.project.dbt("run", **variables)
+                self.project.dbt("run", "--threads", "1", **variables)  # so that it dies at the same place each time
         elif step.mishap == "emptied meanwhile" and "plain" in self.sources:
             self.project.dbt("run", "--select", "+sat_plain", f"+sat_{self.latest}", emptied=True, **variables)
             self.project.sql("delete from $plain")

@@ -30,6 +30,7 @@
         within_hubs, last_bound, survey_pause    see shortcuts/hub_bounds.sql
         born, writes                     see writes.sql
         definition, inputs, first, last  of a PIT, bridge or hierarchy: see planner/snapshots.sql, and shortcuts/open_links.sql
+        blanked       of `vault_erasures`: see operations/erase.sql
         mart, inputs, keys               of a dimension or fact: see materializations/marts.sql #}
 
 {% macro vault_ledger_format() %}

@@ -4,10 +4,15 @@
     {{ return({'ledger': vault_relation('vault_ledger') | string | lower, 'schema': target.schema | lower}) }}
 {% endmacro %}
 
+{# The target that loaded a table last. #}
+{% macro vault_last_target(entries) %}
+    {% set loaded = entries.values() | selectattr('state.target') | sort(attribute='written_at') | list %}
+    {{ return(loaded[-1].state.target if loaded else vault_target()) }}
+{% endmacro %}
+
 {# Two targets can reach one ledger through `settings.schemas`. A clone's entries name another ledger, and are free to take. #}
 {% macro vault_refuse_other_targets(entries) %}
-    {% set own, loaded = vault_target(), entries.values() | selectattr('state.target') | sort(attribute='written_at') | list %}
-    {% set last = loaded[-1].state.target if loaded else own %}
+    {% set own, last = vault_target(), vault_last_target(entries) %}
     {% do vault_fail(
         own.ledger ~ ' is loaded by the target with the schema ' ~ last.schema ~ ', and this one has ' ~ own.schema ~ '. ' ~ vault_target_advice()
     ) if last.ledger == own.ledger and last.schema != own.schema and not vault_accepts_target() %}
@@ -21,8 +26,8 @@
 
 {# `dbt clone` copies only models, so a clone fetches the erased keys before its first load. #}
 {% macro vault_inherit_erasures(entries) %}
-    {% set loaded = entries.values() | selectattr('state.target') | sort(attribute='written_at') | list %}
-    {% set path = loaded[-1].state.target.ledger[1:-1].split(vault_sql('quote_mark') ~ '.' ~ vault_sql('quote_mark')) if loaded and loaded[-1].state.target.ledger != vault_target().ledger else [] %}
+    {% set ledger, mark = vault_last_target(entries).ledger, vault_sql('quote_mark') %}
+    {% set path = ledger[1:-1].split(mark ~ '.' ~ mark) if ledger != vault_target().ledger else [] %}
     {% set original = load_relation(api.Relation.create(path[0], path[1], 'vault_erasures')) if path | length == 3 else none %}
     {% if original %}
         {% do vault_open_erasures() %}

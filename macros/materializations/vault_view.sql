@@ -42,6 +42,7 @@
     {# Made here, before the tables that share them run side by side. #}
     {% do vault_rows_read() %}
     {% do vault_withdrawn_rows() %}
+    {% do vault_erase_new_relatives() if not vault_has_end_hook() %}
     {% do vault_report(known ~ ' tables known') %}
     {{ return({'relations': [this.incorporate(type='table')]}) }}
 {% endmaterialization %}

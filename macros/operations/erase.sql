@@ -13,13 +13,42 @@
     {% set parents = vault_reached_parents(table, tables) %}
     {% set holders = vault_holders(tables, parents) %}
     {% do vault_fail('No satellite of ' ~ table.name ~ ' is marked as personal, so there is nothing to erase.') if not holders | rejectattr('kind', 'eq', 'errors') | list %}
-    {% for holder in holders if holder.name in tables %}{% do vault_require_unmasked(tables[holder.name]) %}{% endfor %}
+    {% do vault_require_unmasked_holders(tables, holders) %}
     {% set hashes = vault_hashes_of_key(table, values, holders) %}
     {% do vault_fail(table.name ~ ' has no such key. Nothing was erased.') if not hashes %}
 
     {% do vault_open_erasures() %}
     {% for hash in hashes %}{% do vault_note_erasures(table.name, 'select ' ~ vault_text(hash) ~ ' as erased_key') %}{% endfor %}
     {% do vault_follow_erasures(tables, parents) %}
+    {% do vault_show(vault_blank_holders(tables, parents, holders) + vault_not_erased(tables, parents, holders), as_json, 'No table holds its data yet.') %}
+{% endmacro %}
+
+{#  A load may bring an erased key a new relationship that `erase_follows` leads through. The ledger notes how many erased keys
+    there were when all had last been blanked, so a run that dies here leaves the rest to the next. #}
+{% macro vault_erase_new_relatives() %}
+    {% if not vault_is_building() or vault_is_dry_run() or not vault_find(vault_erasures()) %}{{ return(none) }}{% endif %}
+    {% set hubs, parents = [], [] %}
+    {% for name in vault_models('hub') if vault_meta(name).erase_follows %}{% do hubs.append(name) %}{% endfor %}
+    {% if not hubs %}{{ return(none) }}{% endif %}
+    {% set tables = vault_tables() %}
+    {% for name in hubs %}{% do parents.extend(vault_reached_parents(tables[name], tables)) %}{% endfor %}
+    {% do vault_cache('listings').clear() %}{# the run may have made tables #}
+    {% do vault_follow_erasures(tables, parents) %}
+    {% set count = vault_count(vault_erasures()) %}
+    {% if count != vault_state('vault_erasures').get('blanked') %}
+        {% set holders = vault_holders(tables, parents) %}
+        {% do vault_require_unmasked_holders(tables, holders) %}
+        {% do vault_blank_holders(tables, parents, holders) %}
+        {% do vault_record_note('vault_erasures', {'blanked': count}) %}
+    {% endif %}
+{% endmacro %}
+
+{% macro vault_require_unmasked_holders(tables, holders) %}
+    {% for holder in holders if holder.name in tables %}{% do vault_require_unmasked(tables[holder.name]) %}{% endfor %}
+{% endmacro %}
+
+{# Blanks every erased key wherever it lies, and returns a record for each place. #}
+{% macro vault_blank_holders(tables, parents, holders) %}
     {% set records = [] %}
     {% for holder in holders %}
         {% for place in holder.places %}
@@ -33,7 +62,7 @@
     {% set withdrawn = vault_blank_by_key_hashes(vault_withdrawn_rows(), ['stored_row'], 'table_name not in (' ~ spared | join(', ') ~ ')', parents) %}
     {% do vault_commit() %}
     {% do records.append({'table': vault_withdrawn_rows().identifier, 'rows_erased': withdrawn, 'note': none}) if withdrawn %}
-    {% do vault_show(records + vault_not_erased(tables, parents, holders), as_json, 'No table holds its data yet.') %}
+    {{ return(records) }}
 {% endmacro %}
 
 {# A hub's business key, or a link's dependent keys, as [column, type] pairs. #}
@@ -46,7 +75,7 @@
 {# A column that neither the model nor the ledger knows may be personal, so it is blanked too. #}
 {% macro vault_erase_in(holder, place) %}
     {% set types, columns = vault_describe(place), [] %}
-    {% set key = holder.key if holder.key in types else types | first %}
+    {% set key = vault_stored_name(holder.key, types) %}
     {% for column in types if holder.personal and column != key and not column.startswith('_vault_') %}
         {# A stage's scrubs say whose each of today's columns is. #}
         {% do columns.append(column) if holder.personal.get(column, true) and not (holder.kind == 'stage' and column in holder.columns) %}

@@ -11,11 +11,10 @@
     {% set hash = run_query('select ' ~ vault_hash_text(vault_hash_key(parts, hub.separator, hub.width)) ~ ' from ' ~ given)[0][0] %}
     {% if modules.re.fullmatch('0+', hash) %}{{ return([]) }}{% endif %}
     {% for place in vault_places_of(hub) %}
-        {# A key column may have been renamed since, but has kept its place. #}
         {% set types, tests = vault_describe(place), [] %}
-        {% set stored_hash = vault_stored_hash_text(hub.key[0] if hub.key[0] | lower in types else types | first, types, 'stored.') %}
+        {% set stored_hash = vault_stored_hash_text(vault_stored_name(hub.key[0], types), types, 'stored.') %}
         {% for column, type in parts %}
-            {% set stored = 'stored.' ~ vault_quote(column if column | lower in types else (types | list)[loop.index]) %}
+            {% set stored = 'stored.' ~ vault_quote(vault_stored_name(column, types, loop.index)) %}
             {% do tests.append(stored ~ ' is not distinct from given.' ~ vault_name(column)) %}
         {% endfor %}
         {% do known.extend(run_query(
@@ -59,7 +58,7 @@
         {% for place in vault_places_of(link) + [vault_withdrawn_keys(link, names)] %}
             {% set types, columns = vault_describe('select * from ' ~ place ~ ' as held' if place is string else place), [] %}
             {% for column in names %}
-                {% do columns.append(vault_stored_hash_text(column if column | lower in types else (types | list)[loop.index0], types)) %}
+                {% do columns.append(vault_stored_hash_text(vault_stored_name(column, types, loop.index0), types)) %}
             {% endfor %}
             {% for hub, _ in link.parents %}
                 {% set own, rows = loop.index, ' as erased_key from ' ~ place ~ ' as held where ' ~ columns[loop.index] ~ ' in ' ~ vault_erased_keys(hub) %}

@@ -67,10 +67,9 @@
     {% set columns, key = parent.key | list + parent.get('business_key', []) | list, parent.key[0] %}
     {% set selects = [load_relation(vault_beside(parent, 'rehashed')) or '(select *, ' ~ vault_hash_text(key) ~ ' as _vault_old_text from ' ~ parent.relation ~ ')'] %}
     {% for copy in (vault_places_of(parent) if with_copies else []) if '__before_rehash_' in copy.identifier %}
-        {# A key column may have been renamed since, but has kept its place. #}
         {% set found, values, types = vault_describe(copy), {}, {} %}
         {% for column, id in parent.ids.items() if id.startswith('#') %}
-            {% set stored = column | lower if column | lower in found else (found | list)[id[1:] | int] %}
+            {% set stored = vault_stored_name(column, found, id[1:] | int) %}
             {% do values.update({column: vault_quote(stored)}) %}
             {% do types.update({column | lower: found[stored]}) %}
         {% endfor %}

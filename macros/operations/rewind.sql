@@ -11,7 +11,7 @@
     {% set records = vault_count_rewound_rows(job) %}
     {% for record in records if record.rows_removed or record.rows_redated %}
         {% do vault_refuse_lost_days(job.tables[record.table], job) if not until %}
-        {% do vault_refuse_lost_repeats(job.tables[record.table], job) %}
+        {% do vault_refuse_lost_repeats(job.tables[record.table], job, record.rows_removed > 0) %}
     {% endfor %}
     {% for record in records if confirm %}
         {% set table = job.tables[record.table] %}

@@ -6,10 +6,10 @@
     {% set next_day = job.start - job.start % day + day %}
     {% set later = '(select * from (' ~ vault_rewind_changes(table, job) ~ ") as changes where _vault_action = 'withdraw' and " ~ job.undone[table.name]
         ~ ' and ' ~ table.date ~ ' >= ' ~ vault_instant(next_day) ~ (' and not ' ~ table.is_deleted if table.has_tentative_deletes else '') ~ ') as later' %}
-    {% set lost = vault_lost_stage_rows(table, job, later) if table.kind == 'stage' else vault_lost_versions(table, feed, later) %}
+    {% set lost = vault_lost_stage_rows(table, later) if table.kind == 'stage' else vault_lost_versions(table, feed, later) %}
     {% set first = vault_extreme_date('min', lost, table.date) %}
     {% do vault_fail(
-        table.name ~ ' has rows dated ' ~ vault_moment(first) ~ ' that ' ~ job.feed ~ ' cannot deliver again. Nothing was changed. '
+        table.name ~ ' has rows dated ' ~ vault_moment(first) ~ ', and nothing shows that ' ~ job.feed ~ ' can deliver them again. Nothing was changed. '
         ~ 'Say which is the last bad load date with --until (until for the macro). If all are bad, give the latest.'
     ) if first is not none %}
 {% endmacro %}
@@ -30,38 +30,43 @@
     {{ return('(' ~ shown | join(' union all ') ~ ') as shown') }}
 {% endmacro %}
 
-{# An operation cannot run a cached stage's SQL. It asks the ledger, and counts the source's rows by load date where that is a plain column. #}
-{% macro vault_lost_stage_rows(stage, job, later) %}
-    {% if stage.follows_change_feed or not stage.has_load_date %}{{ return(later) }}{% endif %}
-    {% set lost = job.stored[stage.name].state.get('feeds', {}).get(job.feed, {}).get('slices', []) | selectattr('lost') | list %}
-    {% set origin = vault_find(vault_origin_relation(stage)) if stage.origin and (vault_on_databricks() or not stage.file) else none %}
-    {% if origin and stage.loaded_at %}
-        {% set counts = 'select ' ~ vault_cast(stage.loaded_at, 'timestamp') ~ ' as _vault_date, count(*) as _vault_rows from ' ~ origin ~ ' group by 1' %}
-        {{ return(
-            '(select ' ~ stage.date ~ ', count(*) as _vault_cached from ' ~ later ~ ' group by 1) as cached anti join (' ~ counts ~ ') as shown on _vault_date = '
-            ~ stage.date ~ ' and _vault_rows >= _vault_cached'
-        ) }}
-    {% endif %}
-    {% set ranges = [] %}
-    {% for slice in lost %}{% do ranges.append([slice.from, slice.to]) %}{% endfor %}
-    {{ return('(select * from ' ~ later ~ ' where ' ~ vault_within(stage.date, ranges) ~ ') as lost') }}
+{# An operation cannot run a cached stage's SQL. So its rows count as lost, unless the source has as many under a plain load date. #}
+{% macro vault_lost_stage_rows(stage, later) %}
+    {% set is_countable = stage.origin and stage.loaded_at and not stage.follows_change_feed and (vault_on_databricks() or not stage.file) %}
+    {% set origin = vault_find(vault_origin_relation(stage)) if is_countable else none %}
+    {% if not origin %}{{ return(later) }}{% endif %}
+    {% set counts = 'select ' ~ vault_cast(stage.loaded_at, 'timestamp') ~ ' as _vault_date, count(*) as _vault_rows from ' ~ origin ~ ' group by 1' %}
+    {{ return(
+        '(select ' ~ stage.date ~ ', count(*) as _vault_cached from ' ~ later ~ ' group by 1) as cached anti join (' ~ counts ~ ') as shown on _vault_date = '
+        ~ stage.date ~ ' and _vault_rows >= _vault_cached'
+    ) }}
 {% endmacro %}
 
-{# A row that repeated an undone version was never stored, and would now be a version itself. #}
-{% macro vault_refuse_lost_repeats(table, job) %}
+{# A row that repeated an undone version or key was never stored, and would now be needed. #}
+{% macro vault_refuse_lost_repeats(table, job, removes_rows) %}
     {% set state = job.stored[table.name].state %}
-    {% for name, progress in state.get('feeds', {}).items() if table.history == 'all' and (name == job.feed or name not in job.feeds) %}
+    {% set loses_keys = removes_rows and table.key and not table.history %}
+    {% for name, progress in state.get('feeds', {}).items()
+        if (name == job.feed or name not in job.feeds) and (table.history == 'all' or (loses_keys and not vault_feeds_a_child(table, name, job))) %}
         {% set feed = table.feeds.get(name) or {'feed': name, 'slices': progress.get('kind'), 'is_retired': true} %}
         {% set after = vault_undone_dates(name, job)[1] if name == job.feed else job.start %}
-        {% do vault_refuse_edited_repeats(table, job, feed, progress, after) if not feed.is_retired and vault_existing(feed.stage) %}
+        {% do vault_refuse_edited_repeats(table, job, feed, progress, after) if table.history and not feed.is_retired and vault_existing(feed.stage) %}
         {% set is_accepted = vault_var_feeds('vault_accept_gaps', [name]) if not feed.is_retired else var('vault_accept_gaps', false) | string | lower == 'true' %}
         {% if not (feed.is_upserted or is_accepted) and vault_has_lost_repeats(table, state, feed, progress, after) %}
             {% do vault_fail(
-                table.name ~ ': rows of ' ~ name ~ ' that are dated after ' ~ vault_moment(after) ~ ' are gone from the source. If one repeated an undone version, '
+                table.name ~ ': rows of ' ~ name ~ ' that are dated after ' ~ vault_moment(after) ~ ' are gone from the source. If one repeated an undone row, '
                 ~ 'it was not stored, and would be lost. Nothing was changed. Restore them, or accept the gap with --vars "{vault_accept_gaps: true}".'
             ) %}
         {% endif %}
     {% endfor %}
+{% endmacro %}
+
+{# A link or satellite of the same feed has a row for each key that the feed has shown, or else stops the rewind itself. #}
+{% macro vault_feeds_a_child(table, feed, job) %}
+    {% for child in job.tables.values() if table.name in child.parents | map('first') | list and child.history != 'first' %}
+        {% if feed in vault_entry(child).state.get('feeds', {}) %}{{ return(true) }}{% endif %}
+    {% endfor %}
+    {{ return(false) }}
 {% endmacro %}
 
 {# A load takes a row that was read before an edit for the version that is stored for it, so that version must not go. #}

@@ -8,9 +8,7 @@
 {% macro vault_record_sources(table, state) %}
     {% set sources = {} %}
     {% for name, progress in state.get('feeds', {}).items() %}{% do sources.update({name: progress.get('record_sources', [name])}) %}{% endfor %}
-    {% for name, feed in table.feeds.items() %}
-        {% do sources.update({name: vault_distinct(sources.get(name, []) + [feed.record_source_text] + ([none] if feed.rows_name_their_source else []))}) %}
-    {% endfor %}
+    {% for name, feed in table.feeds.items() %}{% do sources.update({name: vault_with_record_sources(sources.get(name, []), feed)}) %}{% endfor %}
     {{ return(sources) }}
 {% endmacro %}
 

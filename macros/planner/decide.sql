@@ -3,7 +3,7 @@
         refusal         why the load must stop; if there is one, there is nothing else
         action          skip, insert or merge
         feeds           by source table, what to read: see `vault_decide_feed`
-        since           the earliest unread load date
+        rows, since     how many rows are unread, and their earliest load date
         late            some unread rows are not later than all that was read before, so history may need mending
         withdraws       stored rows may have to go
         corrects        some of them because the source has corrected them
@@ -70,7 +70,7 @@
         {% do vault_note_write(state, since if stored.trusted else vault_start_of_time(), options.clock) %}
     {% endif %}
     {{ return(dict(
-        history, action=action, feeds=feeds, since=since, late=late, withdraws=withdraws, corrects=corrects, rekeys=rekeys, inherits=inherits, ghost=ghost,
+        history, action=action, feeds=feeds, rows=rows, since=since, late=late, withdraws=withdraws, corrects=corrects, rekeys=rekeys, inherits=inherits, ghost=ghost,
         retakes_from=feeds[table.feed].backfill_from if rekeys and not is_reshaped else none,
         backfills=backfills, doubts=doubts, is_edited=state.feeds.values() | selectattr('edited') | list | length > 0,
         former_columns=stored.state.get('columns', table.ids) | list, state=state,
@@ -124,9 +124,7 @@
     {% set asked_from = vault_earliest([progress.pop('reread_from', none), backfill_from]) %}
     {% set reread_from = vault_start_of_time() if is_remapped or feed.feed in options.reread or scan.comparison == 'reread' else asked_from %}
     {% set known = vault_known_slices(feed, progress) %}
-    {# A null stands for a column that names each row's record source. #}
-    {% set sources = progress.get('record_sources', []) + [feed.get('record_source_text')] + ([none] if feed.rows_name_their_source else []) %}
-    {% do progress.update(kind=feed.slices, origins=feed.origins, slices=known, record_sources=vault_distinct(sources)) %}
+    {% do progress.update(kind=feed.slices, origins=feed.origins, slices=known, record_sources=vault_with_record_sources(progress.get('record_sources', []), feed)) %}
     {% if scan.change_feed %}
         {{ return(vault_decide_change_feed(feed.feed, progress, scan.change_feed, stored.newest, is_remapped or is_reshaped or backfill_from is not none, options)) }}
     {% elif not feed.date %}
@@ -165,6 +163,11 @@
     {% do progress.update(corrected_at=scan.corrected_at) if scan.corrected_at %}
     {% do progress.update(newest=read.slices | map(attribute='to') | max) if read.slices %}
     {{ return(dict(read, reads=ranges, news=ranges, rows=rows + (scan.undated if reads_undated else 0), reads_undated=reads_undated)) }}
+{% endmacro %}
+
+{# Adds a feed's record sources of today to the `known` ones. A none stands for a column that names each row's. #}
+{% macro vault_with_record_sources(known, feed) %}
+    {{ return(vault_distinct(known + [feed.get('record_source_text')] + ([none] if feed.rows_name_their_source else []))) }}
 {% endmacro %}
 
 {#  A late row can turn a later repeat, which was never stored, into a version, so this widens the feeds' `reads` to the

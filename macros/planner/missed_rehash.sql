@@ -24,7 +24,7 @@
 {# Whether none of a table's hashes are today's: those of its parents, or for a hub those of its business key. #}
 {% macro vault_fits_no_parent(table, relation, parents={}) %}
     {% set types, found = vault_describe(relation), [] %}
-    {% set key = table.key[0] if table.key[0] | lower in types else types | first %}
+    {% set key = vault_stored_name(table.key[0], types) %}
     {% set rows = 'select 1 from ' ~ relation ~ ' as stored' %}
     {% set is_real = ' where not ' ~ vault_is_old_zero(key, types) %}
     {% if table.kind == 'hub' and not vault_key_columns(table) | map('first') | map('lower') | reject('in', types) | list %}

@@ -37,6 +37,7 @@
 
 {# For the project's `on-run-end`. #}
 {% macro vault_end_run() %}
+    {% do vault_erase_new_relatives() %}
     {{ return(vault_insert_of_entries(vault_cache('waiting')) if execute else '') }}
 {% endmacro %}
 

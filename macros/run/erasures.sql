@@ -21,6 +21,11 @@
     {{ return('(' ~ tests | join(' or ') ~ ')') }}
 {% endmacro %}
 
+{# A key column's name among a table's `types`. It may have been renamed since the table was written, but has kept its place. #}
+{% macro vault_stored_name(column, types, place=0) %}
+    {{ return(column | lower if column | lower in types else (types | list)[place]) }}
+{% endmacro %}
+
 {# A stored hash as the text that `vault_erasures` has. `types` are the relation's own, since a copy may be of another recipe. #}
 {% macro vault_stored_hash_text(column, types, prefix='') %}
     {% set name = prefix ~ vault_quote(column) %}

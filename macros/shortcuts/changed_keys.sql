@@ -4,13 +4,12 @@
 {% macro vault_can_compare_first(table, stored, load) %}
     {% set is_plain = table.history == 'all' and table.is_hashed and vault_has_plain_rows(table) and not table.is_sequenced and not table.tells_sources_apart %}
     {% set is_next = load.snapshots and load.snapshots.dates == [load.since] and stored.trusted and stored.rows > 1 and not load.late and not load.redated %}
-    {% set rows = load.feeds.values() | map(attribute='rows') | sum %}
     {% set unread = (load.feeds.values() | first).get('unread', {}) %}
-    {{ return(is_plain and is_next and unread | length <= 1 and vault_takes_shortcut(rows >= 200000)) }}
+    {{ return(is_plain and is_next and unread | length <= 1 and vault_takes_shortcut(load.rows >= 200000)) }}
 {% endmacro %}
 
 {% macro vault_of_changed_keys(table, load, rows) %}
-    {% set is_small = load.stored_rows + load.feeds.values() | map(attribute='rows') | sum <= 20000000 %}
+    {% set is_small = load.stored_rows + load.rows <= 20000000 %}
     {{ return('select ' ~ ('/*+ broadcast(changed_keys) */ ' if is_small else '') ~ '* from ' ~ rows ~ ' semi join changed_keys on _vault_changed = ' ~ vault_sql('short_hash', vault_names(table.key))) }}
 {% endmacro %}
 

@@ -74,7 +74,7 @@
     {% set mappings, reads = vault_reading_mappings(table, load), [] %}
     {% for read in load.feeds.values() %}{% do reads.extend(read.reads) %}{% endfor %}
     {% set written = [vault_start_of_time() if load.inherits or not reads else reads | map('first') | min, load.state.newest] %}
-    {% set is_large = load.stored_rows + load.feeds.values() | map(attribute='rows') | sum >= 100000 %}
+    {% set is_large = load.stored_rows + load.rows >= 100000 %}
     {% set unsurveyed = load.state.within_hubs | reject('eq', load.get('surveyed')) | list %}
     {% set is_steady = unsurveyed and not load.inherits and vault_takes_shortcut(is_large) and vault_are_unchanged(mappings | map(attribute='stage') | unique | list) %}
     {% for column in unsurveyed if written[1] is not none and not (is_steady and vault_hub_has_read(vault_hubs_of(table)[column], column, mappings, load)) %}

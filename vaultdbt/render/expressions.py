@@ -1,5 +1,7 @@
 """What a user's SQL expression depends on."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 
@@ -24,3 +26,7 @@ def dependencies_of(sql: str) -> Dependencies:
     # A function that sqlglot does not know may be one of the user's, which looks something up.
     others = (exp.CurrentUser, exp.Rand, exp.Uuid, exp.Select, exp.Window, exp.Anonymous)
     return Dependencies(columns, can_move=bool(tree.find(*clock, *others)) or "_metadata" in columns or "{{" in sql)
+
+
+def words_in(expressions: Iterable[str]) -> set[str]:
+    return set(re.findall(r"\w+", " ".join(expressions).lower()))

@@ -4,7 +4,6 @@ A field that is empty or false is left out. A model's description changes only i
 so that dbt's `state:modified` is exact.
 """
 
-import re
 from collections import defaultdict
 from dataclasses import asdict
 from datetime import UTC, date, datetime, timedelta
@@ -14,6 +13,7 @@ from typing import Any
 from vaultdbt.changes.lock import Lock, digest
 from vaultdbt.changes.traits import feed_traits
 from vaultdbt.render import keys, marts, scrubs, source_changes, steps
+from vaultdbt.render.expressions import words_in
 from vaultdbt.render.sources import file_reader, is_plain_csv
 from vaultdbt.resolve import tables
 from vaultdbt.resolve.recipes import Recipe
@@ -287,8 +287,8 @@ class Describer:
 
 def _sql_words(stage: Stage) -> str:
     """The words of a source table's own SQL, which can name columns that the model does not declare."""
-    code = " ".join(filter(None, [stage.where, stage.deleted_when, *(column.sql for column in stage.inputs)]))
-    return " ".join(sorted(set(re.findall(r"\w+", code.lower()))))
+    code = [stage.where, stage.deleted_when, *(column.sql for column in stage.inputs)]
+    return " ".join(sorted(words_in(filter(None, code))))
 
 
 def _departures(recipe: Recipe) -> Meta:

@@ -4,7 +4,7 @@ from typing import Any
 
 from vaultdbt.changes.traits import feed_traits
 from vaultdbt.render import keys
-from vaultdbt.render.expressions import dependencies_of
+from vaultdbt.render.expressions import dependencies_of, words_in
 from vaultdbt.resolve.tables import Loaded, Mapping, Stage, Vault, VersionedTable
 
 _MEANINGS = {
@@ -17,7 +17,8 @@ def summed_columns(stage: Stage) -> list[list[str]]:
     """The columns in a row's checksum, as [name, type], and the source's own name for it where that is another.
 
     A computed column stays out, so that an edit of its SQL is no correction. The source columns behind it are in.
-    Those that the model does not declare have the type `any`.
+    Those that the model does not declare have the type `any`. Where only the warehouse can say which words of the SQL
+    are columns, one entry has all the words.
     """
     summed = [
         [column.name, column.type, *([column.source_name] if column.source_name.lower() != column.name else [])]
@@ -26,6 +27,8 @@ def summed_columns(stage: Stage) -> list[list[str]]:
     ]
     computed = [*(column.sql for column in stage.inputs), stage.deleted_when]
     summed += [[name, "any"] for name in sorted({name for sql in computed for name in _undeclared(stage, sql)})]
+    if words := _possible_columns(stage, computed):
+        summed.append(["_vault_words", "any", " ".join(words)])
     return summed + ([["source_row", "string"]] if stage.errors else [])
 
 
@@ -46,6 +49,12 @@ def _undeclared(stage: Stage, sql: str | None) -> frozenset[str]:
     if not sql or dependencies_of(sql).can_move:
         return frozenset()
     return dependencies_of(sql).columns - {column.source_name.lower() for column in stage.inputs}
+
+
+def _possible_columns(stage: Stage, computed: list[str | None]) -> list[str]:
+    """The words of SQL that can change by itself. A cached stage could compare only what that SQL gives."""
+    words = words_in(sql for sql in computed if sql and not stage.cached and dependencies_of(sql).can_move)
+    return sorted(words - {column.source_name.lower() for column in stage.inputs})
 
 
 def meanings(vault: Vault, table: Loaded, stage: Stage) -> dict[str, Any]:

@@ -51,7 +51,8 @@ class Target:
 
     def operation(self, macro: str, **arguments: Any) -> Any:
         """Calls one of the bundled operations, which print their result as JSON when asked."""
-        _, printed = self.invoke(["run-operation", macro, "--args", json.dumps({**arguments, "as_json": True})])
+        given = json.dumps({**arguments, "as_json": True})
+        _, printed = self.invoke(["run-operation", macro, "--args", given, "--no-write-json"])
         return json.loads(printed[-1])
 
     @contextmanager
