@@ -21,6 +21,7 @@ from vaultdbt.generate import prepare
 from vaultdbt.scaffold import scaffold
 
 WORKS = COMPARED | TPCH | EXTREMES
+PLAIN = "without shortcuts"
 GHOST_ROWS = 30  # loaders differ in them: up to two a table, in each snapshot
 
 
@@ -55,7 +56,8 @@ def measure(name: str, work: Work, engine: Any, scratch: Path, peers: dict[str, 
     source, own = f"bench_{uuid.uuid4().hex[:8]}", Path(tempfile.mkdtemp(dir=scratch))
     scaffold(own)
     engine.run(f"create schema {source}")
-    tools = [Tool(tool, folder, engine, scratch) for tool, folder in {"vaultdbt": own, **peers}.items()]
+    folders = {"vaultdbt": own, **({PLAIN: own} if options["without_shortcuts"] else {}), **peers}
+    tools = [Tool(tool, folder, engine, scratch) for tool, folder in folders.items()]
     log = engine.wire.log if isinstance(engine, Spark) else []
     seconds: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     statements, delivered = {}, set()
@@ -76,7 +78,8 @@ def measure(name: str, work: Work, engine: Any, scratch: Path, peers: dict[str, 
             for table in step.drop if number else ():
                 engine.run(f"drop table if exists {tool.schema}.{table}")
             log.clear()
-            taken, models = tool.run(step, variables | ({} if tool is tools[0] else for_peers))
+            more = for_peers if tool.name in peers else {"vault_shortcuts": tool.name != PLAIN}
+            taken, models = tool.run(step, variables | more)
             if step.measure:
                 seconds[step.measure][tool.name].append(taken)
                 statements[step.measure, tool.name] = len(log) / models
@@ -105,6 +108,7 @@ def measure(name: str, work: Work, engine: Any, scratch: Path, peers: dict[str, 
 @click.option("--repeats", default=3)
 @click.option("--warm-ups", default=2, help="Repeats that come first and do not count, while the JVM compiles.")
 @click.option("--keep-history", is_flag=True, help="Append deliveries to the source instead of replacing it.")
+@click.option("--without-shortcuts", is_flag=True, help="Also time vaultdbt with its shortcuts off.")
 @click.option("--verbose", is_flag=True, help="Print each statement's time, and keep the tables.")
 def loads(
     works: list[str], engine_name: str, peers: list[tuple[str, Path]], server: str | None, **options: Any
