@@ -136,6 +136,8 @@ CASTS = [
     ("'2026-01-05 09:30:00+01:00'", "timestamp_ntz", datetime(2026, 1, 5, 8, 30)),
     ("'2026-01-05 09:30:00.1234567'", "timestamp", None),
     ("'é'", "binary", "é".encode()),
+    ("map_from_entries(array_of(row_of('a', 1.5)))", "map<string, int>", None),
+    ("map_from_entries(array_of(row_of('a', 20.0)))", "map<string, int>", {"a": 20}),
 ]
 
 
@@ -143,6 +145,8 @@ CASTS = [
 def test_a_cast_keeps_the_value_or_refuses_it(project):
     project.define({"sources": {}})
     given = ", ".join(f"{value} as value_{n}" for n, (value, _, _) in enumerate(CASTS))
+    array, row = ("list_value", "row") if project.engine.name == "duckdb" else ("array", "struct")
+    given = given.replace("array_of", array).replace("row_of", row)
     casts = ", ".join(
         f"{{{{ vault_cast('value_{n}', '{type_}') }}}} as cast_{n}" for n, (_, type_, _) in enumerate(CASTS)
     )

@@ -15,8 +15,8 @@
     {% set own, last = vault_target(), vault_last_target(entries) %}
     {% do vault_fail(
         own.ledger ~ ' is loaded by the target with the schema ' ~ last.schema ~ ', and this one has ' ~ own.schema ~ '. ' ~ vault_target_advice()
-    ) if last.ledger == own.ledger and last.schema != own.schema and not vault_accepts_target() %}
-    {% for marker in vault_unclaimed_markers(entries.get('vault_ledger', {}).get('state', {})) if load_relation(marker) and not vault_accepts_target() %}
+    ) if last.ledger == own.ledger and last.schema != own.schema and not vault_var_is_true('vault_accept_target') %}
+    {% for marker in vault_unclaimed_markers(entries.get('vault_ledger', {}).get('state', {})) if load_relation(marker) and not vault_var_is_true('vault_accept_target') %}
         {% set owner = run_query('select ledger from ' ~ marker)[0][0] %}
         {% do vault_fail(
             'The tables in ' ~ marker.without_identifier() ~ ' belong to the ledger ' ~ owner ~ ', and this target has ' ~ own.ledger ~ '. ' ~ vault_target_advice()
@@ -34,10 +34,6 @@
         {% do vault_execute('insert into ' ~ vault_erasures() ~ ' select * from ' ~ original) %}
         {% do vault_commit() %}
     {% endif %}
-{% endmacro %}
-
-{% macro vault_accepts_target() %}
-    {{ return(var('vault_accept_target', false) | string | lower == 'true') }}
 {% endmacro %}
 
 {% macro vault_target_advice() %}

@@ -9,7 +9,7 @@
         {% set columns = ' (' ~ vault_quoted(key.columns) ~ ')' %}
         {% if key.type == 'primary_key' %}
             {% do keys.update({key.name: ['primary key' ~ columns ~ rely, none]}) %}
-        {% elif key.type == 'unique' and var('vault_unique_constraints', false) | string | lower == 'true' %}
+        {% elif key.type == 'unique' and vault_var_is_true('vault_unique_constraints') %}
             {% do keys.update({key.name: ['unique' ~ columns ~ rely, none]}) %}
         {% elif key.type == 'foreign_key' %}
             {% set parent = parents[key.name] %}

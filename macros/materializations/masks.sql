@@ -48,8 +48,7 @@
 {#  A policy that masks by tag would give the column a second mask, and nobody could then read the table. Its owner may list
     the policies above it, but not which tags they match. #}
 {% macro vault_refuse_second_mask(table) %}
-    {% set is_accepted = var('vault_accept_policies', false) | string | lower == 'true' %}
-    {% set names = [] if is_accepted else vault_policies('table', table.relation) | selectattr('is_mask') | map(attribute='name') | list %}
+    {% set names = [] if vault_var_is_true('vault_accept_policies') else vault_policies('table', table.relation) | selectattr('is_mask') | map(attribute='name') | list %}
     {% do vault_fail(
         table.name ~ ' would get both tags and masks, under the policy ' ~ names | join(', ') ~ '. If that matches one of the tags, the table '
         ~ 'cannot be read. Remove personal_data.masks and let the policy mask it. If it matches none, set the var `vault_accept_policies: true`.'

@@ -1,4 +1,4 @@
-{# Where a table's rows may lie: in the table, under a former name, and in the copies that rehashes, take-overs and the rewinds of 0.1.0, have left. #}
+{# Where a table's rows may lie: in the table, under a former name, and in the copies that rehashes, take-overs and the rewinds of 0.1.0 have left. #}
 
 {# The names under which the ledger knows a table. A rename keeps `born`. #}
 {% macro vault_former_names(name) %}

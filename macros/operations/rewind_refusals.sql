@@ -51,7 +51,7 @@
         {% set feed = table.feeds.get(name) or {'feed': name, 'slices': progress.get('kind'), 'is_retired': true} %}
         {% set after = vault_undone_dates(name, job)[1] if name == job.feed else job.start %}
         {% do vault_refuse_edited_repeats(table, job, feed, progress, after) if table.history and not feed.is_retired and vault_existing(feed.stage) %}
-        {% set is_accepted = vault_var_feeds('vault_accept_gaps', [name]) if not feed.is_retired else var('vault_accept_gaps', false) | string | lower == 'true' %}
+        {% set is_accepted = vault_var_feeds('vault_accept_gaps', [name]) if not feed.is_retired else vault_var_is_true('vault_accept_gaps') %}
         {% if not (feed.is_upserted or is_accepted) and vault_has_lost_repeats(table, state, feed, progress, after) %}
             {% do vault_fail(
                 table.name ~ ': rows of ' ~ name ~ ' that are dated after ' ~ vault_moment(after) ~ ' are gone from the source. If one repeated an undone row, '

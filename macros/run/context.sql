@@ -18,7 +18,7 @@
 
 {# Whether all that is worked out from other tables is to be written anew. #}
 {% macro vault_is_told_to_rebuild() %}
-    {{ return(flags.FULL_REFRESH or var('vault_reread', false) | string | lower == 'true') }}
+    {{ return(flags.FULL_REFRESH or vault_var_is_true('vault_reread')) }}
 {% endmacro %}
 
 {# Other commands, such as compile and docs, must work on an empty warehouse. #}
@@ -51,6 +51,10 @@
     {% set named = [] %}
     {% for feed in feeds if feed in listed or known[feed] in listed %}{% do named.append(feed) %}{% endfor %}
     {{ return(named) }}
+{% endmacro %}
+
+{% macro vault_var_is_true(name) %}
+    {{ return(var(name, false) | string | lower == 'true') }}
 {% endmacro %}
 
 {% macro vault_is_switch(value) %}

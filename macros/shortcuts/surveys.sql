@@ -7,7 +7,7 @@
 
 {% macro vault_survey(table, stored, load) %}
     {% set mappings = vault_reading_mappings(table, load) %}
-    {% set is_first = not stored.rows and table.hashing and table.rarely_repeats and mappings | length == 1 and vault_takes_shortcut(load.rows >= 500000) %}
+    {% set is_first = not stored.rows and table.hashing and table.rarely_repeats and mappings | length == 1 and vault_takes_shortcut(load.is_long) %}
     {% set is_small = stored.rows and load.by_parts and not load.late and vault_takes_shortcut(load.narrows and load.small and stored.rows >= 3000000) %}
     {# With `snapshot_by`, a row is stored under another date than its own. #}
     {% set feeds = table.feeds.values() | selectattr('stage', 'in', mappings | map(attribute='stage') | list) | list %}

@@ -48,9 +48,7 @@
         'converted': 'try_cast(' ~ text ~ ' as ' ~ engine_type ~ ')',
     } %}
     {% if vault_is_nested(type) %}
-        {% set comparable = 'map<' not in type and 'variant' not in type %}
-        {% do cast.update(is_exact=cast.exact ~ ' = ' ~ value if comparable else 'true', fits='false', converted=cast.exact) %}
-        {% do cast.update({} if comparable else {'exact': 'cast(' ~ value ~ ' as ' ~ engine_type ~ ')'}) %}
+        {% do cast.update(vault_nested_conversion(value, type, cast.exact)) %}
     {% elif type == 'binary' %}
         {% do cast.update(converted=vault_sql('bytes', text), fits=text ~ ' is not null') %}
     {% elif type == 'boolean' %}
@@ -66,6 +64,17 @@
         ) %}
     {% else %}
         {% do cast.update(vault_number_conversion(value, text, type)) %}
+    {% endif %}
+    {{ return(cast) }}
+{% endmacro %}
+
+{# Spark cannot compare maps or variants. A variant holds any value, and a map has lost nothing if it has kept its digits, zeros aside. #}
+{% macro vault_nested_conversion(value, type, lenient) %}
+    {% set cast = {'is_exact': lenient ~ ' = ' ~ value, 'fits': 'false', 'converted': lenient} %}
+    {% if 'map<' in type or 'variant' in type %}
+        {% set strict = 'cast(' ~ value ~ ' as ' ~ vault_type(type) ~ ')' %}
+        {% set is_same = 'typeof(' ~ value ~ ') = typeof(' ~ vault_null(type) ~ ') or ' ~ vault_sql('digits', strict) ~ ' = ' ~ vault_sql('digits', value) %}
+        {% do cast.update(exact=strict, is_exact='true' if 'variant' in type else is_same) %}
     {% endif %}
     {{ return(cast) }}
 {% endmacro %}

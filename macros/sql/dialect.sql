@@ -14,6 +14,7 @@
         'plain_text': ["cast(cast(cast({0} as string) as binary) as string)", "decode(encode(cast({0} as string)))"],
         'fail': ["raise_error({0})", "error({0})"],
         'matches': ["regexp_like({0}, {1})", "regexp_matches({0}, {1})"],
+        'digits': ["regexp_replace(cast({0} as string), '[^1-9]', '')", "regexp_replace(cast({0} as string), '[^1-9]', '', 'g')"],
         'instant': ["timestamp '{0}Z'", "timestamp '{0}'"],
         'micros': ["unix_micros({0})", "epoch_us({0})"],
         'from_micros': ["timestamp_micros({0})", "make_timestamp({0})"],

@@ -5,18 +5,16 @@
     {% if found.recomputes and not table.is_multi_active and vault_count(vault_duplicates(vault_foreign_rows(table, found) ~ ' as stored', moment, false)) %}
         {% do vault_refuse_take_over(table, table, 'has several rows for one ' ~ moment | join(' and ') ~ ', so their order is unknown. Remove or redate those that are not to count.') %}
     {% endif %}
-    {% set old, types = vault_keep_old_table(table, found), {} %}
-    {% for name, column in found.columns.items() %}{% do types.update({name: column.type}) %}{% endfor %}
-    {% do vault_copy(found.relation, vault_converted_rows(table, found, old), types, config.get('partition_by')) %}
+    {% set old = vault_keep_old_table(table, found) %}
+    {% do vault_copy(found.relation, vault_converted_rows(table, found, old), vault_describe(old), config.get('partition_by')) %}
     {% do vault_cache('row_counts').pop(table.name, none) %}
 {% endmacro %}
 
 {% macro vault_keep_old_table(table, found, number=1) %}
-    {% set old, types = vault_beside(table, 'before_take_over_' ~ number), {} %}
+    {% set old = vault_beside(table, 'before_take_over_' ~ number) %}
     {% if load_relation(old) %}{{ return(vault_keep_old_table(table, found, number + 1)) }}{% endif %}
-    {% for name, column in found.columns.items() %}{% do types.update({name: column.type}) %}{% endfor %}
     {% do vault_require_unmasked(table) %}
-    {% do vault_copy(old, 'select * from ' ~ found.relation, types) %}
+    {% do vault_copy(old, 'select * from ' ~ found.relation, vault_describe(found.relation)) %}
     {% do log(table.name ~ ' is taken over in another shape. The old table is kept as ' ~ old ~ '.', info=true) %}
     {{ return(old) }}
 {% endmacro %}

@@ -3,7 +3,8 @@
 from dataclasses import replace
 from datetime import datetime
 
-from vaultdbt.changes.lock import Lock, LockedTable, digest, moment_text
+from vaultdbt.changes.lock import Lock, LockedTable, moment_text
+from vaultdbt.checksum import digest
 from vaultdbt.resolve.tables import Pit, SnapshotTable, Table, Vault
 
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from vaultdbt.changes.conflicts import sides_of
-from vaultdbt.changes.traits import feed_traits, place_of, table_traits
-from vaultdbt.checksum import checksum
+from vaultdbt.changes.traits import feed_traits, location_of, table_traits
+from vaultdbt.checksum import digest
 from vaultdbt.model.types import type_family
 from vaultdbt.problems import UserError
 from vaultdbt.resolve.tables import (
@@ -138,7 +138,7 @@ def lock_of(vault: Vault) -> Lock:
 def _locked(vault: Vault, table: Table, recipe: str) -> LockedTable:
     if isinstance(table, SnapshotTable):
         end = moment_text(table.calendar.end)
-        return LockedTable(table.kind, definition=table.definition, end=end, place=place_of(vault, table))
+        return LockedTable(table.kind, definition=table.definition, end=end, place=location_of(vault, table))
     ids = vault.column_ids(table)
     columns = {
         ids[column.name]: [column.name, column.type, *_marks(column)]
@@ -146,7 +146,7 @@ def _locked(vault: Vault, table: Table, recipe: str) -> LockedTable:
         if column.purpose != "audit" or ids[column.name] == "load_sequence"
         if not isinstance(table, Stage) or column.purpose == "payload"
     }
-    locked = LockedTable(table.kind, recipe, columns=columns, place=place_of(vault, table))
+    locked = LockedTable(table.kind, recipe, columns=columns, place=location_of(vault, table))
     if isinstance(table, Loaded | Stage):
         locked.reads = feed_traits(vault, table)
     if isinstance(table, Loaded):
@@ -198,7 +198,3 @@ def _dating(table: Loaded, stage: Stage) -> dict[str, Any]:
 
 def moment_text(moment: datetime | None) -> str | None:
     return moment.isoformat(" ") if moment else None
-
-
-def digest(value: object) -> str:
-    return checksum(json.dumps(value), 12)

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 from vaultdbt.changes.format_1 import migrated
-from vaultdbt.changes.lock import Lock, LockedTable, digest
+from vaultdbt.changes.lock import Lock, LockedTable
 from vaultdbt.changes.traits import changed_traits
+from vaultdbt.checksum import digest
 from vaultdbt.model.types import widens
 from vaultdbt.resolve.tables import Loaded, Vault
 
@@ -62,9 +63,10 @@ def mark_rehashes(vault: Vault, old: list[Lock], new: Lock, changes: list[Change
 
 def note_former_names(vault: Vault, old: list[Lock], new: Lock) -> None:
     """A warehouse may have missed several renames, so a table keeps each name that no other has taken."""
+    sides = _sides(vault, old)
     for name, table in new.tables.items():
         names = [vault.tables[name].renamed_from]
-        for side in _sides(vault, old):
+        for side in sides:
             names += locked.former_names if (locked := _locked_as(side, vault, name)) else []
         table.former_names = [former for former in dict.fromkeys(names) if former and former not in vault.tables]
 

@@ -1,11 +1,10 @@
 """All else that decides what a table stores, and where. A field counts unless it is listed here."""
 
-import json
 import re
 from dataclasses import fields, is_dataclass
 from typing import Any
 
-from vaultdbt.checksum import checksum
+from vaultdbt.checksum import digest
 from vaultdbt.resolve.tables import Input, Loaded, Mapping, Origin, Stage, Table, Vault, VersionedTable
 
 # The lock has a place of its own for these, or they change no stored row.
@@ -34,7 +33,7 @@ _OF_A_COLUMN = re.compile(r"column |source column |the ghost of (?!#)")
 _SPACING = re.compile(r"""('(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|`[^`]*`|--[^\n]*\n)|\s+""")
 
 
-def place_of(vault: Vault, table: Table) -> str:
+def location_of(vault: Vault, table: Table) -> str:
     config = table.config
     schema = config.get("schema") or vault.schemas.get(table.layer) or "<target>"
     parts = [config.get("database") or config.get("catalog"), schema, config.get("alias") or "<name>"]
@@ -89,17 +88,17 @@ def _audit_names(vault: Vault, table: Table) -> dict[str, Any]:
 def _stage_traits(vault: Vault, stage: Stage) -> dict[str, Any]:
     traits = _counted(stage, _OF_A_STAGE) | {"record_source": stage.record_source}  # a text, so its spaces count
     if stage.errors:  # the lock has no entry for an error table, which holds whole source rows
-        traits["the place of its error table"] = place_of(vault, vault.tables[stage.errors]).replace(
+        traits["the place of its error table"] = location_of(vault, vault.tables[stage.errors]).replace(
             "<name>", stage.errors
         )
-        traits["the columns of rejected rows"] = _digest(sorted(map(_outline, stage.inputs)))
+        traits["the columns of rejected rows"] = digest(sorted(map(_outline, stage.inputs)))
     names = list(stage.reads)
     for name in names:
         # A stored table answers for its own changes.
         if (model := vault.tables.get(name)) and model.materialized != "vault_table":
             settings = {f.name: getattr(model, f.name) for f in fields(model) if f.name not in _OF_ANY_TABLE}
             shown = [] if model.template == "query" else model.names()  # a query's columns are only its docs
-            traits[f"the query of {name}"] = _digest([shown, _outline(settings)])
+            traits[f"the query of {name}"] = digest([shown, _outline(settings)])
             names += [other for other in model.reads if other not in names]
     return traits
 
@@ -137,10 +136,6 @@ def _outline(value: Any) -> Any:
     if isinstance(value, dict):
         return {name: _outline(inner) for name, inner in value.items() if inner}
     return [_outline(inner) for inner in value] if isinstance(value, tuple | list) else _words(value)
-
-
-def _digest(value: Any) -> str:
-    return checksum(json.dumps(value), 12)
 
 
 def _counted(table: Table, harmless: set[str]) -> dict[str, Any]:

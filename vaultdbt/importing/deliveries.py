@@ -5,6 +5,7 @@ from typing import Any
 
 from vaultdbt.importing import expressions
 from vaultdbt.importing.schema import SourceColumn, SourceTable
+from vaultdbt.model.types import MOMENT_TYPES
 from vaultdbt.problems import UserError
 from vaultdbt.resolve.names import FreeNames
 
@@ -91,4 +92,4 @@ def _is_epoch_millis(column: SourceColumn) -> bool:
 
 
 def _can_date(column: SourceColumn) -> bool:
-    return column.type in ("timestamp", "timestamp_ntz", "date", "string") or _is_epoch_millis(column)
+    return column.type in (*MOMENT_TYPES, "string") or _is_epoch_millis(column)

@@ -29,6 +29,10 @@ class Proposal:
         return found
 
 
+def without_empty(entry: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in entry.items() if value}
+
+
 def in_order(entry: dict[str, Any]) -> Block:
     """A table's keys as they read best, less the empty ones."""
     return Block({name: entry[name] for name in _TABLE_ORDER if entry.get(name)})

@@ -7,7 +7,7 @@ from vaultdbt.importing.deliveries import is_bookkeeping
 from vaultdbt.importing.integration_keys import hub_settings, layered
 from vaultdbt.importing.memory import Memory
 from vaultdbt.importing.naming import ModelNames, singular, snake, stored_name
-from vaultdbt.importing.proposal import Proposal, one_or_many
+from vaultdbt.importing.proposal import Proposal, one_or_many, without_empty
 from vaultdbt.importing.propose_table import Shared, TableProposer
 from vaultdbt.importing.schema import Schema
 from vaultdbt.importing.survey import Subject, Survey
@@ -61,7 +61,7 @@ class _Proposer:
         home = known.schema or choices.schema or (homes.most_common(1)[0][0] if is_literal and homes else None)
         if self.source not in self.model.sources and self.new:
             place = {"description": schema.description, "catalog": choices.catalog or schema.catalog, "schema": home}
-            self.proposal.section("sources", self.source).update({k: v for k, v in place.items() if v})
+            self.proposal.section("sources", self.source).update(without_empty(place))
         else:
             home = known.schema or self.source
         # Tables that were sent to one landing schema stay together, and later ones follow them.

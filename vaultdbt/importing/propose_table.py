@@ -9,7 +9,7 @@ from typing import Any
 from vaultdbt.importing import expressions
 from vaultdbt.importing.deliveries import VERSION_START, delivery_of, is_bookkeeping, load_date_of
 from vaultdbt.importing.naming import ModelNames, role_for, singular, snake, stored_names
-from vaultdbt.importing.proposal import Proposal, column_entry, in_order, one_or_many, short, table_entry
+from vaultdbt.importing.proposal import Proposal, column_entry, in_order, one_or_many, short, table_entry, without_empty
 from vaultdbt.importing.schema import SourceColumn, lower
 from vaultdbt.importing.survey import Relation, Subject, Survey, label_of, memory_key
 from vaultdbt.importing.yaml_text import Block
@@ -89,7 +89,7 @@ class TableProposer:
                 f"{self.table.name}: Fivetran's history mode. Each row is a version, effective from {start.name}. "
                 "A delete only ends the last version there, and is not recorded."
             )
-        return Block({name: {part: value for part, value in entry.items() if value}})
+        return Block({name: without_empty(entry)})
 
     def _add_driven_links(self, relations: list[Relation]) -> None:
         own, hub = self.subject.role, self.subject.hub or ""

@@ -12,7 +12,7 @@ from vaultdbt.importing.memory import Memory
 from vaultdbt.importing.missing_types import TypeSource, complete
 from vaultdbt.importing.naming import ModelNames, snake, stored_name
 from vaultdbt.importing.new_parts import keep_new_parts
-from vaultdbt.importing.proposal import Proposal, one_or_many, short, table_entry
+from vaultdbt.importing.proposal import Proposal, one_or_many, short, table_entry, without_empty
 from vaultdbt.importing.readers.text_file import read_text
 from vaultdbt.importing.readers.turbovault_workbook import Json, read_workbook
 from vaultdbt.importing.readers.unread import Watched, unread_paths
@@ -98,7 +98,7 @@ def _labels(entity: Json) -> Json:
     """Its folder, and what the workbook notes of it."""
     group = entity.get("group")
     labels = {"group": group and snake(group), "description": entity.get("description")}
-    return {name: value for name, value in labels.items() if value}
+    return without_empty(labels)
 
 
 class _Translator:
@@ -148,7 +148,7 @@ class _Translator:
             source = self.source if len(systems) == 1 else snake(section["source_system"])
             place = {"catalog": section.get("source_database") or system.get("database_name"), "schema": table.schema}
             if source not in self.proposal.section("sources"):
-                self.proposal.section("sources", source).update({k: v for k, v in place.items() if v})
+                self.proposal.section("sources", source).update(without_empty(place))
             name = self.names.table(source, table.name if is_plain(table.name) else snake(table.name))
             self.stages.append(_Stage(section, table, source, name))
 
@@ -262,10 +262,10 @@ class _Translator:
             if all(name == column for name, column in relationship.get("dependent_keys", {}).items()):
                 relationship.pop("dependent_keys", None)
             relationship["payload"] = short(relationship.get("payload", {}))
-            stage.entry["links"][name] = {part: value for part, value in relationship.items() if value}
+            stage.entry["links"][name] = without_empty(relationship)
             self._add_tracking(link, name, stage)
         entry = {"hubs": short(roles), "dependent_keys": list(dependent_keys)} | _labels(link)
-        self.proposal.section("links")[name] = {part: value for part, value in entry.items() if value}
+        self.proposal.section("links")[name] = without_empty(entry)
         self._report_additional(link, name)
 
     def _link_keys(
@@ -327,7 +327,7 @@ class _Translator:
             "multi_active": kind == "multi_active",
             "history": "first" if kind == "non_historized" else None,
         } | _labels(satellite)
-        stage.entry["satellites"][name] = entry = {part: value for part, value in entry.items() if value}
+        stage.entry["satellites"][name] = entry = without_empty(entry)
         self.satellites[satellite["satellite_name"]] = name, entry
 
     def _add_reference_views(self, reference: Json) -> None:
@@ -350,7 +350,7 @@ class _Translator:
         } | _labels(pit)
         pits = self.proposal.section("pits")
         name = FreeNames(pits).take(*_wishes(pit["pit_name"]))
-        pits[name] = {part: value for part, value in entry.items() if value}
+        pits[name] = without_empty(entry)
         self.notes.append(f"{pit['pit_name']}: it takes a snapshot at each midnight UTC. Set `end` and `keep` to suit.")
 
     def _own_schema(self, stage: _Stage) -> str | None:

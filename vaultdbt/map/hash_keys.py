@@ -24,7 +24,7 @@ def keys_of(table: KeyedTable) -> list[dict[str, Any]]:
 
 def _key(table: KeyedTable, mapping: Mapping) -> dict[str, Any]:
     stage, stored_as = mapping.stage, {source: name for name, source in mapping.values.items()}
-    key = next(key for key in stage.hashes if key.name == mapping.values[table.key[0]])
+    key = mapping.hash_key(table.key[0])
     parts: dict[str, dict[str, Any]] = {
         part.name: {
             "name": stored_as.get(part.name, part.name.removesuffix("_key")),

@@ -5,6 +5,7 @@ import re
 from vaultdbt.problems import did_you_mean
 
 MAX_NESTING = 8
+MOMENT_TYPES = ("date", "timestamp", "timestamp_ntz")
 INTEGER_DIGITS = {"tinyint": 3, "smallint": 5, "int": 10, "bigint": 19}
 _SYNONYMS = {
     "string": "text, varchar, char, nvarchar, nchar, varchar2, nvarchar2, character, character varying, str, uuid",

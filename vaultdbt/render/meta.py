@@ -10,8 +10,9 @@ from datetime import UTC, date, datetime, timedelta
 from functools import cache
 from typing import Any
 
-from vaultdbt.changes.lock import Lock, digest
+from vaultdbt.changes.lock import Lock
 from vaultdbt.changes.traits import feed_traits
+from vaultdbt.checksum import digest
 from vaultdbt.render import keys, marts, scrubs, source_changes, steps
 from vaultdbt.render.expressions import words_in
 from vaultdbt.render.sources import file_reader, is_plain_csv

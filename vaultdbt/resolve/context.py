@@ -15,6 +15,7 @@ from vaultdbt.resolve.tables import Column, Constraint, Input, Table
 
 MAX_TABLES = 20_000
 MAX_COLUMNS = 2_000
+_OWN_TABLES = ("vault_ledger", "vault_erasures", "vault_rows_read", "vault_withdrawn_rows")
 # what it is for, its columns, the parent table, the parent's columns
 ForeignKey = tuple[str, tuple[str, ...], str, tuple[str, ...]]
 _AUDIT = {
@@ -131,7 +132,7 @@ class Context:
             self.problems.add(written, f"'{written}' and '{other}' ({place_of(other)}) both give '{table.name}'.")
         elif table.name in self.tables and self.tables[table.name].kind != table.kind:
             self.problems.add(written, f"'{written}' gives two different tables the name '{table.name}'.")
-        if table.name in ("vault_ledger", "vault_erasures"):
+        if table.name in _OWN_TABLES:
             self.problems.add(written, f"the table name '{table.name}' is taken by vaultdbt.")
         if len(table.columns) > MAX_COLUMNS or len(self.tables) >= MAX_TABLES:
             self.problems.add(written, f"a model may have {MAX_TABLES:,} tables of {MAX_COLUMNS:,} columns at most.")

@@ -1,6 +1,7 @@
 """Facts, and how each of their rows meets one row of each dimension."""
 
 from vaultdbt.model import spec
+from vaultdbt.model.types import MOMENT_TYPES
 from vaultdbt.resolve.context import ForeignKey
 from vaultdbt.resolve.lookups import add_hop, add_lookups
 from vaultdbt.resolve.mart_draft import MartDraft
@@ -17,8 +18,6 @@ from vaultdbt.resolve.tables import (
     Table,
     VersionedDimension,
 )
-
-_MOMENTS = ("date", "timestamp", "timestamp_ntz")
 
 
 def add_fact(draft: MartDraft, section: spec.Fact, dimensions: dict[str, Table]) -> None:
@@ -156,7 +155,7 @@ class _Star:
             draft.base_columns[load_date.name] = load_date.name
         if not (moment := draft.column(written, asked_by)):
             return
-        if moment.type not in _MOMENTS:
+        if moment.type not in MOMENT_TYPES:
             cause = f"{asked_by} needs a date or timestamp; '{written}' is a {moment.type}"
             self.problems.add(written, f"{cause}. Make one with 'derived'.")
         output, description = self.context.surrogate_key(name), f"Leads to {dimension.name}, by {moment.name}."

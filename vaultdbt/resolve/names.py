@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from vaultdbt.checksum import checksum
 from vaultdbt.model.settings import Naming
 from vaultdbt.problems import Problems, did_you_mean
-from vaultdbt.resolve.reserved import is_bare
+from vaultdbt.resolve.reserved import BARE_NAME, is_bare
 
-_PLAIN = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+_PLAIN = re.compile(BARE_NAME)
 _PLACEHOLDER = re.compile(r"\{(\w*)\}")
 _FORBIDDEN_IN_COLUMN = re.compile(r"[\x00-\x1f\x7f]|\$\{")
 _MAX_COLUMN_NAME = 255

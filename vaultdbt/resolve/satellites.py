@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from vaultdbt.model import spec
+from vaultdbt.model.types import MOMENT_TYPES
 from vaultdbt.problems import place_of
 from vaultdbt.resolve.context import Context, ForeignKey
 from vaultdbt.resolve.continued import chosen_inputs, hashdiff_words
@@ -216,7 +217,7 @@ def _payload(context: Context, name: str, section: spec.Satellite, columns: list
 def _business_time(context: Context, section: spec.Satellite, payload: list[Column]) -> str | None:
     written = section.effective_from
     column = next((column for column in payload if written and column.name.lower() == written.lower()), None)
-    if column and column.type not in ("date", "timestamp", "timestamp_ntz"):
+    if column and column.type not in MOMENT_TYPES:
         context.problems.add(written, f"'effective_from' needs a date or timestamp; '{written}' is a {column.type}.")
     return column.name if column else None
 

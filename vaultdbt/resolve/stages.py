@@ -4,7 +4,7 @@ import re
 from typing import Literal
 
 from vaultdbt.model import spec
-from vaultdbt.model.types import can_be_key, is_nested
+from vaultdbt.model.types import MOMENT_TYPES, can_be_key, is_nested
 from vaultdbt.resolve.context import Context
 from vaultdbt.resolve.entities import Entity
 from vaultdbt.resolve.names import (
@@ -182,7 +182,7 @@ class StageBuilder:
     def _loaded_at(self) -> Input | None:
         name = "_commit_timestamp" if self.table.delivery == "change_feed" else self.table.loaded_at
         found = self.input(name, "'loaded_at'")
-        if found and found.type not in ("timestamp", "timestamp_ntz", "date", "string"):
+        if found and found.type not in (*MOMENT_TYPES, "string"):
             self.problems.add(name, f"'loaded_at' needs a timestamp or date, and '{name}' is a {found.type}.")
         return found
 

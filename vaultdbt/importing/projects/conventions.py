@@ -6,6 +6,7 @@ from typing import Any
 
 from vaultdbt.importing.projects import definitions as old
 from vaultdbt.importing.projects.project import OldModel, OldProject
+from vaultdbt.importing.proposal import without_empty
 from vaultdbt.importing.readers.dbt_jinja import NotKnown
 from vaultdbt.importing.yaml_text import Block
 from vaultdbt.model import spec
@@ -75,7 +76,7 @@ class Conventions:
             names = {model: _name_under(pattern, model.lower(), taken) for model in models}
             if all(names.values()):
                 break
-        self.names |= {model: name for model, name in names.items() if name}
+        self.names |= without_empty(names)
         return pattern
 
     def _schema(self, names: Iterable[str]) -> str | None:
@@ -91,7 +92,7 @@ class Conventions:
         settings["naming"] = {k: v for k, v in self.naming.items() if v != getattr(Naming, k)}
         settings["schemas"] = self.schemas
         given = {name: {k: v for k, v in values.items() if v is not None} for name, values in settings.items()}
-        return Block({name: values for name, values in given.items() if values})
+        return Block(without_empty(given))
 
     def common(self, model: OldModel, layer: str) -> dict[str, Any]:
         """What a table of any kind takes from its model."""

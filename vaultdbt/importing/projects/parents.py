@@ -7,7 +7,7 @@ from typing import Any
 from vaultdbt.importing.naming import snake
 from vaultdbt.importing.projects import definitions as old
 from vaultdbt.importing.projects.feeds import Feeds, FeedTable, StageColumns
-from vaultdbt.importing.proposal import one_or_many, short
+from vaultdbt.importing.proposal import one_or_many, short, without_empty
 from vaultdbt.importing.readers.dbt_folder import sections
 from vaultdbt.importing.readers.dbt_jinja import NotKnown
 from vaultdbt.importing.readers.dbt_sources import tests_of
@@ -176,7 +176,7 @@ class Parents:
             "payload": short(columns([name for name in link.table.payload if name not in link.parts])),
             "hashed": [source.key_column(name) for name in given.hashed] if link.is_hash_chosen else [],
         }
-        entry = {name: value for name, value in entry.items() if value}
+        entry = without_empty(entry)
         if source.links.setdefault(link.name, entry) != entry:
             raise NotKnown(f"{feed.stage} feeds {link.table.name} twice between the same hubs")
         return source

@@ -5,12 +5,11 @@ from typing import Any
 from vaultdbt.importing.projects import definitions as old
 from vaultdbt.importing.projects.feeds import FeedTable, StageColumns
 from vaultdbt.importing.projects.parents import Parent, Parents, key_of
-from vaultdbt.importing.proposal import short
+from vaultdbt.importing.proposal import short, without_empty
 from vaultdbt.importing.readers.dbt_folder import sections
 from vaultdbt.importing.readers.dbt_jinja import NotKnown
 from vaultdbt.importing.schema import lower
-
-_MOMENTS = ("date", "timestamp", "timestamp_ntz")
+from vaultdbt.model.types import MOMENT_TYPES
 
 
 class Satellite:
@@ -37,7 +36,7 @@ class Satellite:
             source = self._source(feed)
             entry = self._tracking(feed, source) if table.variety == "tracking" else self._versioned(feed, source)
             entry = {"parent": self.parent.name} | entry | common
-            source.satellites[self.name] = _given(entry | {"take_over": take_over or entry.get("take_over")})
+            source.satellites[self.name] = without_empty(entry | {"take_over": take_over or entry.get("take_over")})
 
     def _parent(self) -> Parent:
         table = self.table
@@ -108,7 +107,7 @@ class Satellite:
             "multi_active": bool(child_key),
             "history": "first" if table.variety == "first" else None,
         }
-        if table.effective_from and source.type_of(columns[by_name[table.effective_from.lower()]]) in _MOMENTS:
+        if table.effective_from and source.type_of(columns[by_name[table.effective_from.lower()]]) in MOMENT_TYPES:
             entry["effective_from"] = table.effective_from
         elif table.effective_from:
             self.notes.append(f"{table.effective_from} is not known to be a date, so it is no `effective_from`.")
@@ -149,14 +148,14 @@ class Satellite:
         )
         if parent.table.kind == "hub":
             for source in sources:
-                source.satellites[self.name] = _given({"parent": parent.name} | common)
+                source.satellites[self.name] = without_empty({"parent": parent.name} | common)
             return
         if unknown := [name for name in table.driving_key if name.lower() not in parent.role_of]:
             raise NotKnown(f"its driving key {unknown[0]} is no hub of {parent.table.name}")
         parent.entry |= {
             "driving_key": [parent.role_of[name.lower()] for name in table.driving_key],
             "effectivity": [f"{source.source}.{source.name}" for source in sources],
-            "effectivity_satellite": _given({"name": self.name} | common),
+            "effectivity_satellite": without_empty({"name": self.name} | common),
         }
 
     def _ending_source(self, feed: old.Feed) -> FeedTable:
@@ -171,7 +170,3 @@ class Satellite:
         column = source.column(table.end_date, self.types.type_of((table.name,), table.end_date), "timestamp")
         source.settings["deleted_when"] = table.deleted_when.replace(f"({table.end_date} ", f"({column} ")
         return source
-
-
-def _given(entry: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in entry.items() if value}

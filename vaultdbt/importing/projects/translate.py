@@ -15,7 +15,7 @@ from vaultdbt.importing.projects.parents import Parent, Parents
 from vaultdbt.importing.projects.project import OldProject
 from vaultdbt.importing.projects.satellites import Satellite
 from vaultdbt.importing.projects.types import Types
-from vaultdbt.importing.proposal import Proposal, some_of
+from vaultdbt.importing.proposal import Proposal, some_of, without_empty
 from vaultdbt.importing.readers.dbt_jinja import NotKnown
 from vaultdbt.importing.yaml_text import inline
 from vaultdbt.model import spec
@@ -134,7 +134,7 @@ class _Translator:
 
     def _put(self, name: str, entry: dict[str, Any]) -> None:
         section = self.proposal.section(_SECTIONS[self.conventions.kinds[name]])
-        section[self.conventions.names[name]] = {key: value for key, value in entry.items() if value}
+        section[self.conventions.names[name]] = without_empty(entry)
 
     def _add_parent(self, parent: Parent) -> None:
         entry = parent.entry | self.common[parent.table.name]
