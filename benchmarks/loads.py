@@ -83,6 +83,7 @@ def measure(name: str, work: Work, engine: Any, scratch: Path, peers: dict[str, 
             if step.measure:
                 seconds[step.measure][tool.name].append(taken)
                 statements[step.measure, tool.name] = len(log) / models
+                click.echo(f"{step.measure}: {tool.name} {taken:.2f} s", err=True)  # a long work may be cut short
             for sql, duration in log if options["verbose"] and step.measure else ():
                 click.echo(f"    {tool.name} {duration:6.2f} {' '.join(sql.split())[:110]}", err=True)
     for table in work.compared:
