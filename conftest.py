@@ -21,6 +21,7 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "engines(*names): the engines that a test is for")
+    config.addinivalue_line("markers", "slow: left out of the README's test command, and run by CI")
 
 
 def pytest_generate_tests(metafunc):

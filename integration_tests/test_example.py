@@ -99,6 +99,7 @@ def test_unity_catalog_gets_each_key_once_and_a_routine_run_sends_none(example):
 
 
 @pytest.mark.engines("duckdb")
+@pytest.mark.slow
 def test_stepping_through_the_deliveries_gives_the_same_vault(example, new_project):
     stepped = new_project("wholesale")
     stepped.cli("generate", str(stepped.folder))

@@ -163,6 +163,7 @@ def provided(project, model):
 
 
 @pytest.mark.engines("duckdb")
+@pytest.mark.slow
 def test_an_edit_that_plan_does_not_report_changes_no_stored_row(planner_of, new_project):
     unreported, passing = {}, set()
     for edit in EDITS:

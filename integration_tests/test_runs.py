@@ -209,6 +209,7 @@ pits: {customer: {anchor: customer, start: 2026-01-01, end: 2026-01-05}}
 
 
 @pytest.mark.engines("duckdb", "spark")
+@pytest.mark.slow
 def test_a_run_may_be_killed_at_any_statement(new_project):
     """Each attempt dies one statement later than the last, and begins with whatever that one left."""
     model = read_yaml(KILLED) | {"sources": {"crm": shop.model()["sources"]["crm"]}}

@@ -6,6 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 TUTORIAL = (Path(__file__).parents[1] / "docs" / "tutorial.md").read_text("utf-8")
 
 
@@ -13,6 +15,7 @@ def blocks(language):
     return re.findall(rf"^```{language}\n(.*?)^```", TUTORIAL, re.S | re.M)
 
 
+@pytest.mark.slow
 def test_the_tutorial(tmp_path):
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     script = "set -e\n" + "".join(blocks("sh"))

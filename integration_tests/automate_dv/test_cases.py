@@ -10,7 +10,7 @@ from integration_tests.automate_dv.published import read_cases
 from integration_tests.automate_dv.replay import Replay, ghost_source
 from integration_tests.harness.project import read_yaml
 
-pytestmark = pytest.mark.engines("duckdb")
+pytestmark = [pytest.mark.engines("duckdb"), pytest.mark.slow]
 
 CASE_COUNTS = {
     "hubs": 38,

@@ -20,6 +20,7 @@ DUCKDB_TYPES = {"timestamp_ntz": "timestamp"}
         ("northwind/schema.sql", "postgres", NORTHWIND, "run"),
     ],
 )
+@pytest.mark.slow
 def test_every_source_row_can_be_rebuilt_from_the_vault(imported, outside_data, script, dialect, counts, command):
     imported.run("ddl", outside_data / script, "--dialect", dialect)
     model, tables = imported.model(), imported.tables()

@@ -16,7 +16,8 @@ FIXED = [
 
 def pytest_generate_tests(metafunc):
     if "number" in metafunc.fixturenames:
-        metafunc.parametrize("number", range(metafunc.config.getoption("schedules")))
+        numbers = range(metafunc.config.getoption("schedules"))
+        metafunc.parametrize("number", [n if n == 2 else pytest.param(n, marks=pytest.mark.slow) for n in numbers])
 
 
 @pytest.mark.engines("duckdb")

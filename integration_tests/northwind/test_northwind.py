@@ -4,6 +4,8 @@ import csv
 import re
 from pathlib import Path
 
+import pytest
+
 from integration_tests.harness.project import day, read_yaml
 
 TYPES = {"smallint": "smallint", "integer": "int", "real": "decimal(10,2)", "date": "date"}
@@ -38,6 +40,7 @@ def texts(rows):
     return sorted(tuple(re.sub(r"(?<=\.\d)0$|\.00$", "", str(value)) for value in row) for row in rows)
 
 
+@pytest.mark.slow
 def test_northwind(project, outside_data):
     model, rows = northwind(outside_data / "northwind")
     tables = project.define(model)["sources"]["northwind"]["tables"]

@@ -26,10 +26,10 @@
 {#  A load may bring an erased key a new relationship that `erase_follows` leads through. The ledger notes how many erased keys
     there were when all had last been blanked, so a run that dies here leaves the rest to the next. #}
 {% macro vault_erase_new_relatives() %}
-    {% if not vault_is_building() or vault_is_dry_run() or not vault_find(vault_erasures()) %}{{ return(none) }}{% endif %}
+    {% if not vault_is_building() or vault_is_dry_run() %}{{ return(none) }}{% endif %}
     {% set hubs, parents = [], [] %}
     {% for name in vault_models('hub') if vault_meta(name).erase_follows %}{% do hubs.append(name) %}{% endfor %}
-    {% if not hubs %}{{ return(none) }}{% endif %}
+    {% if not hubs or not vault_find(vault_erasures()) %}{{ return(none) }}{% endif %}
     {% set tables = vault_tables() %}
     {% for name in hubs %}{% do parents.extend(vault_reached_parents(tables[name], tables)) %}{% endfor %}
     {% do vault_cache('listings').clear() %}{# the run may have made tables #}
