@@ -4,6 +4,7 @@ import re
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from urllib.parse import urlparse
@@ -122,6 +123,7 @@ def test_a_change_feed_knows_its_table_and_its_retention(project):
     orders.commit(O1=("C1", "paid"))
     retention = "alter table $orders set tblproperties (delta.deletedFileRetentionDuration = 'interval 1 {}')"
     project.sql(retention.format("second"))
+    time.sleep(1)  # the unread commit must be older than that
     assert (
         "raise its delta.deletedFileRetentionDuration" in project.dbt("run", may_fail=True).failures["stg_erp_orders"]
     )
