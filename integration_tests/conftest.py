@@ -23,7 +23,9 @@ def quick_runs():
 def engine(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp(request.param)
     if request.param == "duckdb":
-        yield DuckDb(folder, request.config.getoption("dbt"))
+        duckdb = DuckDb(folder, request.config.getoption("dbt"))
+        duckdb.run("set threads = 1")  # on a handful of rows, more only wait for each other
+        yield duckdb
     elif request.param == "databricks":
         yield Workspace()
     else:

@@ -2,7 +2,6 @@
 
 import json
 import subprocess
-from copy import deepcopy
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -40,7 +39,7 @@ class Run:
         return {message for _, name, message in self.events if name in ("ListCmdOut", "PrintEvent")}
 
 
-def run_in_process(arguments, manifests=None):
+def run_in_process(arguments):
     events = []
 
     def listen(event):
@@ -49,14 +48,7 @@ def run_in_process(arguments, manifests=None):
 
     quiet = ["--log-level", "none", "--log-level-file", "none"]
     quiet += [] if "--write-json" in arguments else ["--no-write-json"]
-    if manifests == {}:
-        places = arguments[arguments.index("--project-dir") :][:4]
-        manifests["parsed"] = dbtRunner().invoke(["parse", *places, *quiet]).result
-        manifests["nodes"] = manifests["parsed"].nodes
-    if manifests:  # a run writes into its nodes
-        manifests["parsed"].nodes = deepcopy(manifests["nodes"])
-        manifests["parsed"].build_flat_graph()
-    outcome = dbtRunner(manifests and manifests["parsed"], [listen]).invoke([*arguments, *quiet])
+    outcome = dbtRunner(callbacks=[listen]).invoke([*arguments, *quiet])
     assert outcome.exception is None, outcome.exception
     results = [result for result in getattr(outcome.result, "results", []) if hasattr(result, "node")]
     results = [r for r in results if r.node.resource_type != "operation" or r.status != "success"]

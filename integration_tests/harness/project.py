@@ -32,7 +32,6 @@ class Project:
         self.engine, self.folder = engine, folder
         self.schema = f"vaultdbt_test_{uuid.uuid4().hex[:8]}"
         self.source_columns = {}
-        self.manifests = None  # a dict makes it parse once for each model, for a test that edits no other file
         self.variables = {}  # for every run
         scaffold(folder, example)
         profile = {"target": "test", "outputs": {"test": engine.output(self.schema)}}
@@ -45,7 +44,6 @@ class Project:
         self.provide(model, physical)
         (self.folder / "vault" / "model.yml").write_text(json.dumps(model, default=str, ensure_ascii=False))
         self.cli("generate", str(self.folder), *options)
-        self.manifests = None if self.manifests is None else {}
         return model
 
     def provide(self, model, physical=None):
@@ -92,7 +90,7 @@ class Project:
         if self.engine.program:
             run = run_program(self.engine, [*arguments, *options])
         else:
-            run = run_in_process([*arguments, *options], None if "--target" in arguments else self.manifests)
+            run = run_in_process([*arguments, *options])
         assert may_fail or run.succeeded, "\n".join(f"{n}: {text}" for n, text in run.failures.items()) or run.errors
         return run
 
@@ -105,8 +103,7 @@ class Project:
             return None, run.printed
 
         is_operation = arguments[0] in [command.name for command in operating.COMMANDS]
-        is_diverted = is_operation and (self.engine.program or self.manifests is not None)
-        with mock.patch.object(Target, "invoke", invoke) if is_diverted else nullcontext():
+        with mock.patch.object(Target, "invoke", invoke) if is_operation and self.engine.program else nullcontext():
             result = CliRunner().invoke(main, arguments, input=input, catch_exceptions=False)
         assert may_fail or result.exit_code == 0, result.output
         return result

@@ -22,7 +22,9 @@ SETTINGS = {
     "spark.sql.sources.default": "delta",
     "spark.sql.session.timeZone": "UTC",
     "spark.databricks.delta.snapshotPartitions": "1",
-    "spark.driver.extraJavaOptions": "-XX:ReservedCodeCacheSize=512m -XX:+UseParallelGC",
+    "spark.log.level": "WARN",
+    "spark.sql.codegen.cache.maxEntries": "5000",  # one run compiles more classes than the default keeps
+    "spark.driver.extraJavaOptions": "-XX:ReservedCodeCacheSize=512m -XX:+UseParallelGC -Xmn1g",
 }
 # Settings of a session. On a handful of rows, compiling a query takes longer than interpreting it.
 FOR_TINY_DATA = {

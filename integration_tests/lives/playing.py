@@ -27,7 +27,6 @@ class Life:
     def __init__(self, project, only=None):
         """`only` names the source tables to play. They must include `plain` and one more."""
         self.project, self.counts, self.written = project, Counter(), {}
-        project.manifests = {} if project.engine.name == "duckdb" else None
         model = read_yaml(_MODEL)
         model["hubs"]["item"]["config"] = {"post_hook": _EMPTYING}
         tables = model["sources"]["feed"]["tables"]
