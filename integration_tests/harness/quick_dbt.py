@@ -11,15 +11,17 @@ from unittest import mock
 import jinja2
 import parsedatetime
 from dbt.adapters.factory import get_adapter
+from dbt.context import base as base_context
 from dbt.context.query_header import generate_query_header_context
 from dbt.parser.manifest import ManifestLoader
 from dbt_common.behavior_flags import BehaviorFlagRendered
+from dbt_common.clients.jinja import BaseMacroGenerator
 from dbt_common.events.base_types import BaseEvent, EventLevel
 from dbt_common.events.event_manager import EventManager
 from dbt_common.tests import enable_test_caching
 
 _compile, _fire, _build = jinja2.Environment.compile, EventManager.fire_event, BaseEvent.__init__
-_parse = ManifestLoader.get_full_manifest
+_parse, _bind = ManifestLoader.get_full_manifest, BaseMacroGenerator.get_macro
 _compiled, _last_parse = {}, {}
 
 
@@ -45,6 +47,15 @@ def _parse_once(config, **options):
     adapter.set_macro_resolver(manifest)
     adapter.connections.set_query_header(generate_query_header_context(config, manifest))
     return manifest
+
+
+def _bind_once(generator):
+    """dbt would copy a model's whole context for each call of a macro."""
+    context = generator.context
+    bound, key = context.setdefault("_bound_macros", {}), (id(context), generator.get_template())
+    if key not in bound:
+        bound[key] = _bind(generator)
+    return bound[key]
 
 
 def _compile_once(environment, source, *arguments, **options):
@@ -80,6 +91,8 @@ def quick_dbt():
         for owner, name, replacement in [
             (jinja2.Environment, "compile", _compile_once),
             (ManifestLoader, "get_full_manifest", _parse_once),
+            (BaseMacroGenerator, "get_macro", _bind_once),
+            (base_context, "get_context_modules", cache(base_context.get_context_modules)),
             (BaseEvent, "__init__", _build_unless_debug),
             (EventManager, "fire_event", _fire_unless_debug),
             (BehaviorFlagRendered, "_default_source", lambda _: "dbt"),  # it reads the call stack
