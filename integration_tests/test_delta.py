@@ -156,11 +156,15 @@ def test_the_log_of_a_delta_source_spares_scans_and_hides_no_change(project):
     project.sql("insert into $customers (customer_no, loaded, name) values ('C9', timestamp '2026-01-05', 'Nine')")
     project.sql("optimize $customers")
     (scan,) = scans_of_a_run()
-    assert "0 as hash_1" in scan  # old rows are only counted
+    assert "as all_rows" in scan  # old rows are not read
+    assert not re.search(r"FileScan.*PushedFilters: \[\]", project.engine.run(f"explain {scan}")[0][0])
+    rows = "('C8', timestamp '2026-01-03', 'Late'), ('C7', timestamp '2026-01-06', 'Seven')"
+    project.sql(f"insert into $customers (customer_no, loaded, name) values {rows}")
+    assert "0 as hash_1" in scans_of_a_run()[1]  # beside a late row, the old ones are only counted
     project.sql("update $customers set name = 'Mended' where loaded < timestamp '2026-01-02'")
     (scan,) = scans_of_a_run()
     assert "0 as hash_1" not in scan
-    assert {*project.sql("select name from $sat_customer")} == {("Mended",), ("Nine",), (None,)}
+    assert {*project.sql("select name from $sat_customer")} == {("Mended",), ("Nine",), ("Late",), ("Seven",), (None,)}
 
 
 def customers_only(project):

@@ -11,23 +11,20 @@
 
 {# The tables of a run share the answers. The first statement also counts the rows of the tables in `counted`. #}
 {% macro vault_scan_feed(feed, rows, progress, source=none, until=none, counted=[]) %}
-    {% if not feed.date %}
-        {{ return({'rows': vault_ask_once(['select count(*) as row_count', 'from ' ~ rows ~ ' as delivered'], counted)[0][0] | int}) }}
-    {% endif %}
+    {% if not feed.date %}{{ return({'rows': vault_scan_once(feed, rows, [], {}, counted)[0][0] | int}) }}{% endif %}
     {% set known, summed, newest = vault_known_slices(feed, progress), vault_summed(feed), vault_cache('newest') %}
     {% set before = progress.get('summed') %}
     {% set lacking = vault_unsummable(feed, before.columns) if before and before.hasher and summed.hasher else [] %}
     {% set scan = {'summed': summed, 'comparison': vault_comparison(before, summed, lacking)} %}
     {% set change, delta = vault_delta_change(source, progress) if source else ['unknown', none] %}
     {% if change == 'unchanged' and before == summed %}
-        {% do scan.update(slices={}, undated=progress.undated) %}
-        {% for slice in known if slice.rows %}{% do scan.slices.update({slice.id: slice}) %}{% endfor %}
+        {% do scan.update(vault_as_last_scanned(progress)) %}
         {% do vault_note_row_counts(counted) %}
     {% else %}
         {% set job = {'known': known, 'until': newest.get(rows | string) if until is none else until, 'summed': [summed.columns] if summed.hasher else []} %}
         {% do job.summed.append(before.columns) if job.summed and scan.comparison == 'former' %}
-        {% set skips_old_rows = change == 'appended' and job.summed and known and scan.comparison == 'same' %}
-        {% do scan.update(vault_scan_appended(feed, rows, job, counted) if skips_old_rows else vault_scan_slices(feed, rows, job, counted)) %}
+        {% set is_appended = change == 'appended' and known and before == summed %}
+        {% do scan.update(vault_scan_appended(feed, rows, progress, job, counted) if is_appended else vault_scan_slices(feed, rows, job, counted)) %}
         {% for slice in scan.slices.values() if scan.comparison not in ('same', 'former') %}{% do slice.update(former=none) %}{% endfor %}
     {% endif %}
     {# All tables of a run stop at the same row of a busy source, so a satellite is never ahead of its hub. #}
@@ -35,11 +32,24 @@
     {{ return(dict(scan, delta=dict(delta, rows=scan.slices.values() | map(attribute='rows') | sum) if delta else none)) }}
 {% endmacro %}
 
-{# Where rows were only added, an old slice with the same load dates has the same contents. #}
-{% macro vault_scan_appended(feed, rows, job, counted) %}
+{% macro vault_as_last_scanned(progress) %}
+    {% set slices = {} %}
+    {% for slice in progress.slices if slice.rows %}{% do slices.update({slice.id: dict(slice)}) %}{% endfor %}
+    {{ return({'slices': slices, 'undated': progress.undated}) }}
+{% endmacro %}
+
+{#  For a source to which rows were only added. If those with later load dates account for its whole count, which Delta knows
+    without a scan, none is late and the old ones are not read. Otherwise an old slice with the same load dates has the same contents. #}
+{% macro vault_scan_appended(feed, rows, progress, job, counted) %}
     {% set hashed_from, known, unsure = job.known | map(attribute='to') | max + 1, {}, [] %}
     {% for slice in job.known %}{% do known.update({slice.id: slice}) %}{% endfor %}
-    {% set scan = vault_scan_slices(feed, rows, dict(job, hashed_from=hashed_from), counted) %}
+    {% set scan, later = vault_as_last_scanned(progress), vault_scan_slices(feed, rows, dict(job, known=[], since=hashed_from), counted) %}
+    {% do scan.slices.update(later.slices) %}
+    {% set is_accounted_for = later.get('all_rows') == scan.undated + scan.slices.values() | map(attribute='rows') | sum %}
+    {% if is_accounted_for and not later.slices | select('in', known) | list %}{{ return(scan) }}{% endif %}
+
+    {% if not job.summed %}{{ return(vault_scan_slices(feed, rows, job, [])) }}{% endif %}
+    {% set scan = vault_scan_slices(feed, rows, dict(job, hashed_from=hashed_from), []) %}
     {% for id, slice in scan.slices.items() if slice.from < hashed_from %}
         {% do unsure.append(slice.from) if id not in known or [slice.rows, slice.sum] != [known[id].rows, known[id].sum] %}
     {% endfor %}
@@ -50,12 +60,13 @@
 {% endmacro %}
 
 {#  `job` has the `known` slices; the last load date to look at (`until`); one or two lists of `summed` columns, today's and the
-    former ones; and the load date from which rows are hashed (`hashed_from`), if not all are. #}
+    former ones; and the load date from which rows are hashed (`hashed_from`), if not all are. With `since`, earlier rows are left out,
+    and the answer also has the number of `all_rows`. #}
 {% macro vault_scan_slices(feed, rows, job, counted) %}
     {% set scan, bounds = {'slices': {}, 'undated': 0}, [] %}
     {% for slice in job.known if feed.slices == 'changes' %}{% do bounds.extend([slice.from, slice.to + 1]) %}{% endfor %}
-    {% set question = tojson([rows | string, bounds, job.summed, job.get('hashed_from'), none if job.until == vault_cache('newest').get(rows | string) else job.until]) %}
-    {% for row in vault_ask_once(vault_scan_query(feed, rows, bounds, job), counted, question) %}
+    {% for row in vault_scan_once(feed, rows, bounds, job, counted) %}
+        {% do scan.update(all_rows=row['all_rows'] | int) if 'since' in job %}
         {% if row[1] is none %}
             {% do scan.update(undated=scan.undated + row[3] | int) %}
         {% else %}
@@ -70,12 +81,14 @@
     {{ return(scan) }}
 {% endmacro %}
 
-{# `query` is [its select list, the rest], so that the row counts of the `counted` tables can go between. #}
-{% macro vault_ask_once(query, counted, question=none) %}
-    {% set answers, question = vault_cache('scans'), question or query | join %}
+{# The rows of a scan's answer. Writing its query is slow too, so that is left to the first table that asks. #}
+{% macro vault_scan_once(feed, rows, bounds, job, counted) %}
+    {% set until = none if job.get('until') == vault_cache('newest').get(rows | string) else job.get('until') %}
+    {% set answers, question = vault_cache('scans'), tojson([rows | string, bounds, job.get('summed'), job.get('hashed_from'), job.get('since'), until]) %}
     {% set answer = answers.get(question) %}
     {% if answer is none %}
-        {% set answer = answers.setdefault(question, run_query(([query[0]] + vault_row_counts(counted)) | join(', ') ~ '\n' ~ query[1]).rows | list) %}
+        {% set items, rest = vault_scan_query(feed, rows, bounds, job) if feed.date else ['select count(*) as row_count', 'from ' ~ rows ~ ' as delivered'] %}
+        {% set answer = answers.setdefault(question, run_query(([items] + vault_row_counts(counted)) | join(', ') ~ '\n' ~ rest).rows | list) %}
         {% do vault_note_row_counts(counted, answer[0] if answer else none) %}
     {% endif %}
     {{ return(answer) }}
@@ -87,10 +100,12 @@
     {% for name in counted %}{% do vault_cache('row_counts').update({name: row[(row | length) - loop.revindex] | int}) %}{% endfor %}
 {% endmacro %}
 
+{# Gives [the select list, the rest], so that row counts can go between. #}
 {% macro vault_scan_query(feed, rows, bounds, job) %}
     {# Squaring keeps different sets of dates from adding up alike. #}
     {% set totals, hashed_from = [vault_checksum_of('(micros % 2147483647) * (micros % 2147483647)') ~ ' as date_sum', 'count_if(may_lack_key) as suspects'], job.get('hashed_from') %}
     {% for columns in job.summed %}{% do totals.append(vault_checksum_of('hash_' ~ loop.index) ~ ' as checksum_' ~ loop.index) %}{% endfor %}
+    {% do totals.append('(select count(*) from ' ~ rows ~ ' as whole) as all_rows') if 'since' in job %}
     {% set rest %}
     from (
         select
@@ -108,7 +123,9 @@
                 {%- for columns in job.summed %}, {{ vault_source_row_hash(feed, columns) if is_hashed else 0 }} as hash_{{ loop.index }}{% endfor %}
             from {{ rows }} as delivered
             where {{ 'true' if job.until is none else '(' ~ feed.date ~ ' <= ' ~ vault_instant(job.until) ~ ' or ' ~ feed.date ~ ' is null)' }}
-                {% if hashed_from is not none %}
+                {% if 'since' in job %}
+                and {{ vault_arrived(feed.date, [[job.since, vault_micros(modules.datetime.datetime(9999, 1, 1))]], feed.get('source_date')) }}
+                {% elif hashed_from is not none %}
                 and ({{ feed.date }} {{ '>=' if is_hashed else '<' }} {{ vault_instant(hashed_from) }}{{ ' or ' ~ feed.date ~ ' is null' if not is_hashed }})
                 {% endif %}
             {% endfor %}
