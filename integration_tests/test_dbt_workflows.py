@@ -12,6 +12,8 @@ from integration_tests import shop
 from integration_tests.harness.project import day
 from integration_tests.test_source_changes import define, names
 
+pytestmark = pytest.mark.slow
+
 only_duckdb = pytest.mark.engines("duckdb")
 UNIT_TEST = """
 unit_tests:
@@ -175,7 +177,6 @@ def test_a_team_can_override_a_step(project):
 
 @only_duckdb
 @pytest.mark.parametrize("is_emptied", ["true", "vault_clock() % 7 == 0"])
-@pytest.mark.slow
 def test_emptying_what_the_models_share_changes_no_row(project, new_project, is_emptied):
     project.define(shop.model())
     (path,) = (project.folder / "macros").rglob("context.sql")

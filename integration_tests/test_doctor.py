@@ -9,7 +9,7 @@ import pytest
 from integration_tests.harness.project import day
 from vaultdbt.doctor import trial
 
-pytestmark = pytest.mark.engines("duckdb", "spark")
+pytestmark = [pytest.mark.engines("duckdb", "spark"), pytest.mark.slow]
 
 MODEL = """
 hubs: {customer: {key: no}}

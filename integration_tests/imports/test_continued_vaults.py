@@ -4,9 +4,13 @@ import hashlib
 import json
 from datetime import date, datetime
 
+import pytest
+
 from integration_tests.harness.project import day, read_yaml
 from tests.importing import old_projects
 from vaultdbt.dbt_project import read_dbt_project
+
+pytestmark = pytest.mark.slow
 
 D1, D2, D3, D4 = (date(2026, 1, number) for number in range(1, 5))
 NEVER = date(9999, 12, 31)

@@ -10,6 +10,8 @@ import pytest
 from tests.importing.turbovault_samples import TYPES, save_workbook
 from vaultdbt.problems import UserError
 
+pytestmark = pytest.mark.slow
+
 
 def test_integration_keys_are_what_is_hashed_and_children_carry_the_same(imported):
     imported.sql(

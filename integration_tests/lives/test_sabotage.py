@@ -6,6 +6,8 @@ from integration_tests.lives.drawing import Step, draw_lives
 from integration_tests.lives.operating import OperatedLife
 from integration_tests.lives.playing import Life
 
+pytestmark = pytest.mark.slow
+
 # The source table to play beside `plain`, a macro file, and the text to replace in it.
 SABOTAGE = {
     "contents are not summed": ("paid", "rows_read.sql", "{% for column in summed %}", "{% for column in [] %}"),

@@ -7,7 +7,7 @@ import pytest
 from tests.map.browser import hash_of
 from tests.map.models import mapped
 
-pytestmark = pytest.mark.engines("duckdb")
+pytestmark = [pytest.mark.engines("duckdb"), pytest.mark.slow]
 COLUMNS = ["a", "b", "amount", "dated", "moment", "flag"]
 ROWS = [
     [" Straße|ﬁ\\ ", 'x;"y^^||', "007.50", "2026-01-05", "2026-01-05 14:30:00.25+02:00", "True"],

@@ -8,6 +8,8 @@ from playwright.sync_api import expect
 from integration_tests.harness.project import day, read_yaml
 from tests.map.models import content_of, mapped, run_map
 
+pytestmark = pytest.mark.slow
+
 DIGITS = "12345678901234567890123456789012345"
 MODEL = read_yaml("""
 hubs:

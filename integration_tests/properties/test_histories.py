@@ -48,9 +48,8 @@ def deliver(project, tables, arrived):
         arrived.setdefault(table, []).extend(rows)
 
 
-@pytest.mark.parametrize(
-    ("schedule", "shortcuts"), [pytest.param(in_parts, "always", marks=pytest.mark.slow), (shuffled, False)]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize(("schedule", "shortcuts"), [(in_parts, "always"), (shuffled, False)])
 def test_the_vault_agrees_with_the_reference_model(project, schedule, shortcuts, request):
     project.variables["vault_shortcuts"] = shortcuts
     on_spark = project.engine.name != "duckdb"

@@ -5,6 +5,8 @@ import pytest
 from integration_tests.properties.histories import shuffled
 from integration_tests.properties.test_histories import Check, arrivals_of, define, deliver
 
+pytestmark = pytest.mark.slow
+
 # The satellite or hub to break, the text to replace in the SQL of its load, and the check that must then fail.
 SABOTAGE = {
     "the last sighting wins": ("hub_item", "order by load_date, record_source", "order by load_date desc", Check.hub),
