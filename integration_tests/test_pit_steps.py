@@ -4,6 +4,8 @@ import pytest
 
 from integration_tests.harness.project import day, read_yaml
 
+pytestmark = pytest.mark.slow
+
 MODEL = """
 hubs: {person: {key: person_no}}
 pits:

@@ -10,6 +10,8 @@ from integration_tests import shop
 from integration_tests.harness.dying import dying_when
 from integration_tests.harness.project import day, read_yaml
 
+pytestmark = pytest.mark.slow
+
 STAFF = """
 hubs: {person: {key: person_no}}
 links: {boss: {hubs: {worker: person, manager: person}, driving_key: worker}}
