@@ -22,6 +22,12 @@ sources: {erp: {tables: {orders: {
   keys: {order: order_no, customer: customer_no}, links: [buyer],
   satellites: {order: {parent: order, columns: [status]}}}}}}
 """
+PARTS = """
+hubs: {item: {key: code}}
+sources: {erp: {tables: {items: {
+  delivery: snapshot, snapshot_by: day, loaded_at: loaded, columns: {code: string, name: string, loaded: timestamp},
+  keys: {item: code}, satellites: {item: {parent: item, columns: [name]}}}}}}
+"""
 
 
 class Orders:
@@ -165,6 +171,25 @@ def test_the_log_of_a_delta_source_spares_scans_and_hides_no_change(project):
     (scan,) = scans_of_a_run()
     assert "0 as hash_1" not in scan
     assert {*project.sql("select name from $sat_customer")} == {("Mended",), ("Nine",), ("Late",), ("Seven",), (None,)}
+
+
+@pytest.mark.engines("spark", "databricks")
+def test_parts_appended_to_a_delta_source_join_their_snapshot(project):
+    def load(rows):
+        project.sql(f"insert into $items (code, loaded) values {rows}")
+        project.dbt("run")
+        return sorted(
+            project.sql(
+                "select code, day(s.load_date), is_deleted from $sat_item s join $hub_item using (item_hk) where code <> ''"
+            )
+        )
+
+    project.variables["vault_shortcuts"] = "always"
+    project.define(PARTS)
+    load("('A', '2026-01-01 08:00'), ('B', '2026-01-01 08:00')")
+    opened = [("A", 1, False), ("B", 1, False)]
+    assert load("('A', '2026-01-02 08:00')") == [*opened, ("B", 2, True)]
+    assert load("('B', '2026-01-02 09:00')") == opened  # later than every known row, yet no new snapshot
 
 
 def customers_only(project):

@@ -66,9 +66,8 @@
     {% set relation = table.relation %}
     {% if wanted.comments != before.get('comments') and not is_new %}
         {% do vault_execute('comment on table ' ~ relation ~ ' is ' ~ vault_text(vault_comment())) %}
-        {% set described, comments = {}, vault_column_comments() %}
-        {% for row in run_query('describe table ' ~ relation) %}{% do described.setdefault(row[0] | lower, row[2] or '') %}{% endfor %}
-        {% for name in table.types if config.persist_column_docs() and comments.get(name, '') != described.get(name | lower, '') %}
+        {% set described, comments = vault_described('describe table ' ~ relation), vault_column_comments() %}
+        {% for name in table.types if config.persist_column_docs() and name | lower in described and comments.get(name, '') != (described[name | lower][2] or '') %}
             {% do vault_execute('alter table ' ~ relation ~ ' alter column ' ~ vault_quote(name) ~ ' comment ' ~ vault_text(comments.get(name, ''))) %}
         {% endfor %}
     {% endif %}

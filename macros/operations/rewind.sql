@@ -74,7 +74,7 @@
 
 {# The load dates of a feed that are undone. What a rule made of the bad rows may lie in any later run. #}
 {% macro vault_undone_dates(feed, job) %}
-    {{ return([job.start, job.end if feed == job.feed and job.end is not none else vault_micros(modules.datetime.datetime(9999, 12, 31, 12))]) }}
+    {{ return([job.start, job.end if feed == job.feed and job.end is not none else vault_last_moment()]) }}
 {% endmacro %}
 
 {# The undone deliveries were never read, and their going from the source is no loss. All feeds are read again from there. #}

@@ -124,7 +124,7 @@
             from {{ rows }} as delivered
             where {{ 'true' if job.until is none else '(' ~ feed.date ~ ' <= ' ~ vault_instant(job.until) ~ ' or ' ~ feed.date ~ ' is null)' }}
                 {% if 'since' in job %}
-                and {{ vault_arrived(feed.date, [[job.since, vault_micros(modules.datetime.datetime(9999, 1, 1))]], feed.get('source_date')) }}
+                and {{ vault_arrived(feed.date, [[job.since, vault_last_moment()]], feed.get('source_date')) }}
                 {% elif hashed_from is not none %}
                 and ({{ feed.date }} {{ '>=' if is_hashed else '<' }} {{ vault_instant(hashed_from) }}{{ ' or ' ~ feed.date ~ ' is null' if not is_hashed }})
                 {% endif %}

@@ -53,6 +53,11 @@
     {{ return(-62135596800000000) }}
 {% endmacro %}
 
+{# In microseconds, like the start of time. No load date is later. #}
+{% macro vault_last_moment() %}
+    {{ return(vault_micros(modules.datetime.datetime(9999, 12, 31, 12))) }}
+{% endmacro %}
+
 {% macro vault_end_of_time() %}
     {{ return(vault_sql('instant', '9999-12-31 00:00:00')) }}
 {% endmacro %}

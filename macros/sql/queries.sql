@@ -33,12 +33,19 @@
 
 {# Each column's type, by lower-case name. `rows` is as for `vault_count`. #}
 {% macro vault_describe(rows) %}
-    {% set columns, ends = {}, [] %}
-    {% for row in run_query(vault_sql('describe', 'query', '(' ~ rows ~ ')') if rows is string else vault_sql('describe', 'table', rows)).rows %}
-        {% do ends.append(true) if not row[1] %}{# headings follow the columns #}
-        {% do columns.update({row[0] | lower: row[1]}) if not ends %}
-    {% endfor %}
+    {% set columns, statement = {}, vault_sql('describe', 'query', '(' ~ rows ~ ')') if rows is string else vault_sql('describe', 'table', rows) %}
+    {% for name, row in vault_described(statement).items() %}{% do columns.update({name: row[1]}) %}{% endfor %}
     {{ return(columns) }}
+{% endmacro %}
+
+{# The rows of a `describe` statement, by the lower-case name of their column. #}
+{% macro vault_described(statement) %}
+    {% set rows, ends = {}, [] %}
+    {% for row in run_query(statement).rows %}
+        {% do ends.append(true) if not row[1] %}{# headings follow the columns #}
+        {% do rows.update({row[0] | lower: row}) if not ends %}
+    {% endfor %}
+    {{ return(rows) }}
 {% endmacro %}
 
 {# The least or greatest date of a table's rows, or none. #}

@@ -69,13 +69,12 @@
 {% endmacro %}
 
 {% macro vault_stored_columns(relation) %}
-    {% set columns, ends = {}, [] %}
+    {% set columns = {} %}
     {% set place = [relation.database, relation.schema, relation.identifier] | join('.') | lower %}
-    {% for row in run_query('describe table ' ~ relation if vault_on_databricks() else
+    {% for name, row in vault_described('describe table ' ~ relation if vault_on_databricks() else
         "select column_name, data_type, comment from duckdb_columns() where lower(concat_ws('.', database_name, schema_name, table_name)) = " ~ vault_text(place) ~ ' order by column_index'
-    ).rows %}
-        {% do ends.append(true) if not row[1] %}{# headings follow the columns #}
-        {% do columns.update({row[0] | lower: {'name': row[0], 'type': row[1], 'comment': row[2]}}) if not ends %}
+    ).items() %}
+        {% do columns.update({name: {'name': row[0], 'type': row[1], 'comment': row[2]}}) %}
     {% endfor %}
     {{ return(columns) }}
 {% endmacro %}
