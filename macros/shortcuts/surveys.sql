@@ -8,12 +8,12 @@
 {% macro vault_survey(table, stored, load) %}
     {% set mappings = vault_reading_mappings(table, load) %}
     {% set is_first = not stored.rows and table.hashing and table.rarely_repeats and mappings | length == 1 and vault_takes_shortcut(load.is_long) %}
-    {% set is_small = stored.rows and load.by_parts and not load.late and vault_takes_shortcut(load.narrows and load.small and stored.rows >= 3000000) %}
+    {% set is_bounded = stored.rows and load.by_parts and not load.late and vault_takes_shortcut(load.narrows and stored.rows >= 3000000) %}
     {# With `snapshot_by`, a row is stored under another date than its own. #}
     {% set feeds = table.feeds.values() | selectattr('stage', 'in', mappings | map(attribute='stage') | list) | list %}
-    {% if not (is_first or is_small) or feeds | selectattr('slices', 'eq', 'grouped') | list %}{{ return(none) }}{% endif %}
+    {% if not (is_first or is_bounded) or feeds | selectattr('slices', 'eq', 'grouped') | list %}{{ return(none) }}{% endif %}
     {% set pause = load.state.pop('survey_pause', 0) %}
-    {% if is_small and pause and not vault_takes_shortcut(false) %}{{ return(load.state.update(survey_pause=pause - 1)) }}{% endif %}
+    {% if is_bounded and pause and not vault_takes_shortcut(false) %}{{ return(load.state.update(survey_pause=pause - 1)) }}{% endif %}
 
     {% set queries, surveys = [], [] %}
     {% for mapping in mappings %}{% do queries.append(vault_delivered_keys(table, mapping, load)) %}{% endfor %}
@@ -23,7 +23,7 @@
         {% if found[loop.index0].rows != load.feeds[vault_meta(mapping.stage).feed].rows %}{{ return(none) }}{% endif %}
         {% do surveys.append(dict(found[loop.index0], query=queries[loop.index0], feed=vault_meta(mapping.stage).feed)) %}
     {% endfor %}
-    {% set bound = vault_bound_by_hub(table, stored, load, surveys) if is_small else {'is_unique': true} if surveys[0].is_unique else none %}
+    {% set bound = vault_bound_by_hub(table, stored, load, surveys) if is_bounded else {'is_unique': true} if surveys[0].is_unique else none %}
     {% if bound %}
         {% do load.update(bound, surveys=surveys) %}
         {% for mapping in mappings %}
