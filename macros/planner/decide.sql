@@ -16,7 +16,7 @@
         ghost           add, if it may be missing; redo, if its values have changed; or none
         former_columns  those that the table had at its last load
         narrows         the delivery is small beside the table, so stored rows are first cut down to its keys
-        small, is_long  the delivery is small enough to broadcast; or so large that the run may well be cancelled
+        is_long         the delivery is so large that the run may well be cancelled
         by_parts        a hub's stored keys are found by their business key, which is far smaller than its hash
         rewritten_from  the earliest load date of a stored row that may change, or none
         snapshots, redated, lost_until, guards_order    see `vault_decide_history`
@@ -74,7 +74,7 @@
         retakes_from=feeds[table.feed].backfill_from if rekeys and not is_reshaped else none,
         backfills=backfills, doubts=doubts, is_edited=state.feeds.values() | selectattr('edited') | list | length > 0,
         former_columns=stored.state.get('columns', table.ids) | list, state=state,
-        narrows=rows * 4 < stored.rows and not history.snapshots, small=rows <= 500000, is_long=rows > 5000000,
+        narrows=rows * 4 < stored.rows and not history.snapshots, is_long=rows > 5000000,
         by_parts=stored.trusted and hashing is not none,
         rewritten_from=none if action != 'merge' else vault_start_of_time() if ghost == 'redo' or is_reshaped else since,
     )) }}

@@ -78,19 +78,22 @@
 {% endmacro %}
 
 {# Spares the stored rows a shuffle. A large delivery is left to the optimiser. #}
-{% macro vault_broadcast(load, rows) %}
-    {{ return('/*+ broadcast(' ~ rows ~ ') */ ' if load.small else '') }}
+{% macro vault_broadcast(load, rows, most_rows=500000) %}
+    {{ return('/*+ broadcast(' ~ rows ~ ') */ ' if load.rows <= most_rows else '') }}
 {% endmacro %}
 
-{#  Stored rows, cut down to the keys of a small delivery. A few more would do no harm, so Spark compares short
-    hashes of binary keys, which is quicker and costs no file skipping: Delta has none for binary columns. #}
+{#  Stored rows, cut down to the keys of a small delivery. A few more would do no harm, so Spark compares short hashes
+    of binary keys. More of those fit into a broadcast, and they cost no file skipping: Delta has none for binary columns. #}
 {% macro vault_stored_rows(load, columns, relation, delivered, key, is_hash) %}
+    {% if load.narrows and is_hash and vault_settings().recipe.storage == 'binary' and vault_on_databricks() %}
+    select {{ vault_broadcast(load, 'short_keys', 2000000) }}{{ columns }}
+    from {{ relation }} as stored
+    semi join (select xxhash64({{ vault_names(key) }}) as _vault_short_key from {{ delivered }}) as short_keys
+        on _vault_short_key = xxhash64({{ vault_names(key, 'stored.') }})
+    {% else %}
     select {{ vault_broadcast(load, delivered) if load.narrows }}{{ columns }}
     from {{ relation }} as stored
-    {% if load.narrows and is_hash and vault_settings().recipe.storage == 'binary' and vault_on_databricks() %}
-    semi join {{ delivered }} on xxhash64({{ vault_names(key, 'stored.') }}) = xxhash64({{ vault_names(key, delivered ~ '.') }})
-    {% elif load.narrows %}
-    semi join {{ delivered }} on {{ vault_same_parts(key, 'stored', delivered) }}
+    {{ 'semi join ' ~ delivered ~ ' on ' ~ vault_same_parts(key, 'stored', delivered) if load.narrows }}
     {% endif %}
 {% endmacro %}
 
