@@ -53,7 +53,7 @@
     {{ return(-62135596800000000) }}
 {% endmacro %}
 
-{# In microseconds, like the start of time. No load date is later. #}
+{# The end of a range of load dates that is open, in microseconds. #}
 {% macro vault_last_moment() %}
     {{ return(vault_micros(modules.datetime.datetime(9999, 12, 31, 12))) }}
 {% endmacro %}
