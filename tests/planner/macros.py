@@ -10,7 +10,14 @@ import jinja2
 
 from vaultdbt.bundled_files import MACROS
 
-_FILES = ("planner/*.sql", "ledger/slices.sql", "ledger/rows_read.sql", "ledger/writes.sql", "sql/literals.sql")
+_FILES = (
+    "planner/*.sql",
+    "ledger/slices.sql",
+    "ledger/rows_read.sql",
+    "ledger/writes.sql",
+    "sql/literals.sql",
+    "steps/compose.sql",
+)
 
 
 class _Returned(Exception):

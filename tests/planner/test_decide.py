@@ -165,6 +165,15 @@ def test_change_feed(scan, named, expected):
     assert found | ({"refusal": True} if "refusal" in read else {}) == expected
 
 
+@pytest.mark.parametrize(
+    ("rows", "limit", "is_broadcast"),
+    [(2, [], True), (500_000, [], True), (500_001, [], False), (500_001, [2_000_000], True), (6_000_000, [2_000_000], False)],
+)  # fmt: skip
+def test_only_a_small_delivery_is_broadcast(rows, limit, is_broadcast):
+    hint = macros.vault_broadcast({"rows": rows}, "delivered", *limit)
+    assert hint == ("/*+ broadcast(delivered) */ " if is_broadcast else "")
+
+
 # A daily PIT holds days 1 to 4. Its calendar now, the day from which its inputs have changed, and what it must do.
 CALENDARS = {
     "nothing new": ({"end": 4}, None, {"action": "skip"}),
